@@ -1,0 +1,1 @@
+"""Lists, vote logs and pictures, in and out."""

@@ -1,0 +1,1 @@
+"""The formulas. Pure functions and frozen results: no Django, no I/O."""
