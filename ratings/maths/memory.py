@@ -11,6 +11,7 @@ The stored form, little-endian, is empty for a new voter and otherwise:
 An item's slot is its number modulo 512, so in a larger contest several items share their counts.
 """
 
+import math
 import struct
 
 from ratings.maths.elo import Outcome
@@ -20,6 +21,12 @@ SLOTS = 512
 _HEADER = struct.Struct("<6I")
 _MOST_MEETINGS = 255
 _LARGEST_LEAD = 127
+
+_LEAD_ALLOWED = 3
+# Honest leads wander like the square root of an item's votes, so the limit has to follow them.
+_LEAD_GROWTH = 1.25
+_SPARE_MEETINGS = 2
+_FAIR_SHARES = 2
 
 
 class Memory:
@@ -69,3 +76,33 @@ class Memory:
         lead = self.lead(item) + change
         if abs(lead) <= _LARGEST_LEAD:
             self._slots[item % SLOTS * 2 + 1] = lead % 256
+
+
+class Allowance:
+    """Which items a voter may be dealt next, while there is a choice.
+
+    An item rests once the voter has moved it a few wins up or down, or has met it well beyond its
+    share. That bounds what one voter can do to it, however they skip or vote.
+    """
+
+    __slots__ = ("_lead_limit", "_meeting_limit", "_memory", "_recent")
+
+    def __init__(self, memory: Memory, field_size: int) -> None:
+        per_ballot = 2 / min(max(field_size, 1), SLOTS)
+        self._memory = memory
+        self._lead_limit = max(_LEAD_ALLOWED, _LEAD_GROWTH * math.sqrt(memory.votes * per_ballot))
+        self._meeting_limit = _SPARE_MEETINGS + _FAIR_SHARES * memory.ballots * per_ballot
+        # Avoiding both of the last two ballots would leave a small field little or no choice.
+        self._recent = memory.recent if field_size >= 8 else memory.recent[:2]
+
+    def admits(self, item: int) -> bool:
+        return (
+            item not in self._recent
+            and self._memory.meetings(item) < self._meeting_limit
+            and abs(self._memory.lead(item)) < self._lead_limit
+        )
+
+    def reluctance(self, item: int) -> tuple[bool, float, int]:
+        """A sort key, lowest first, for when admitted items have no pairs left."""
+        excess = max(abs(self._memory.lead(item)) + 1 - math.ceil(self._lead_limit), 0)
+        return item in self._recent, excess, self._memory.meetings(item)

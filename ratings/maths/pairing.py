@@ -1,14 +1,44 @@
-"""Which pair to offer next. This module is on the vote path, so it does without NumPy."""
+"""Which pair to offer next. This module is on the vote path, so it does without NumPy.
 
+Each item is due a share of the showings, largest where it is in doubt whether the item belongs at
+the top. A ballot draws an item that is behind on its share, then an opponent of about its rating.
+"""
+
+import math
 import random
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator, Sequence
+from itertools import accumulate
+from operator import attrgetter
 from typing import NamedTuple
 
-from ratings.maths.memory import Memory
+from ratings.maths.memory import Allowance, Memory
 
 POOL_SIZE = 400
 LEADERS = 100
+RANDOM_SHARE = 0.1
 _NEWEST = 20
+
+# An item's share of the showings.
+_FEWEST_TOP_PLACES = 3
+_MOST_TOP_PLACES = LEADERS // 2
+_LEAST_SHARE = 0.28  # of the share of an item on the edge of the top
+_HEAD_START = 4  # votes that an item is taken to have before its first
+_DOUBT_BELOW = 320.0  # Elo points from the edge, times the square root of the item's votes
+_DOUBT_ABOVE = 640.0  # wider, because the order within the top matters too
+
+# The draw strongly favours items that are behind, yet is not a queue: processes working from the
+# same ratings would all deal the head of a queue.
+_URGENCY = 8
+_FURTHEST_BEHIND = 1.6
+
+_CLOSE_POINTS = 60.0
+_CLOSE_PLACES = 4
+
+# Attempts at one ballot: by need, then close pairs of any items, then any pair.
+_ATTEMPTS_BY_NEED = 20
+_CLOSE_ATTEMPTS = 32
+_ATTEMPTS = 48
 
 
 class Entry(NamedTuple):
@@ -32,6 +62,12 @@ def sample_numbers(highest: int, rng: random.Random) -> list[int]:
 
 
 class Matchmaker:
+    """Pairs from one snapshot of a contest's ratings. Threads may share it.
+
+    `entries` is the pool: all `field_size` active items, or a sample of them. `leaders` are the
+    items that are in a sample only because they lead.
+    """
+
     def __init__(
         self,
         entries: Sequence[Entry],
@@ -40,36 +76,111 @@ class Matchmaker:
         adaptive: bool,
         leaders: Collection[int] = (),
     ) -> None:
-        self._entries = sorted(entries, key=lambda entry: entry.elo)
-        self._adaptive = adaptive
-        self._ballots_left = max(8, len(entries) // 8)
+        ranked = sorted(entries, key=attrgetter("elo"))
+        self._items = [entry.item for entry in ranked]
+        self._ratings = [entry.elo for entry in ranked]
+        self._field_size = max(field_size, len(ranked), 1)
+        self._adaptive = adaptive and len(ranked) > 2
+        self._needs = [0.0, *accumulate(_needs(ranked, field_size))] if self._adaptive else []
+        self._lots = _lots(self._items, field_size, set(leaders))
+        self._ballots_left = max(20, len(ranked) // 5)
 
     @property
     def spent(self) -> bool:
+        """Whether enough ballots have been dealt that the snapshot should be taken again."""
         return self._ballots_left <= 0
 
     def dealt(self, pair: Pair) -> None:
+        # Racing threads may lose a count, which only makes the snapshot last a ballot longer.
         self._ballots_left -= 1
 
     def proposals(self, memory: Memory, rng: random.Random) -> Iterator[Pair]:
-        entries = self._entries
-        if len(entries) < 2:
+        """A few dozen pairs at most, best first. They may include pairs the voter has had."""
+        if len(self._items) < 2:
             return
-        for attempt in range(30):
-            at_random = not self._adaptive or rng.random() < 0.1
-            reach = len(entries) if at_random else 10 + attempt
-            first = rng.randrange(len(entries))
-            second = rng.randrange(max(0, first - reach), min(len(entries), first + reach + 1))
-            if first != second:
-                yield Pair(entries[first].item, entries[second].item, at_random)
+        allowance = Allowance(memory, self._field_size)
+        by_rating = self._adaptive and rng.random() >= RANDOM_SHARE
+        offered: set[tuple[int, int]] = set()
+        for attempt in range(_ATTEMPTS):
+            at_random = not by_rating or attempt >= _CLOSE_ATTEMPTS
+            one, other = self._any_pair(rng) if at_random else self._close_pair(attempt, rng)
+            if one == other or (one, other) in offered:
+                continue
+            if allowance.admits(one) and allowance.admits(other):
+                yield _on_random_sides(one, other, at_random, rng)
+                offered.update(((one, other), (other, one)))
 
     def leftovers(self, items: Sequence[int], memory: Memory, rng: random.Random) -> Iterator[Pair]:
         return leftovers(items, memory, rng)
 
+    def _any_pair(self, rng: random.Random) -> tuple[int, int]:
+        items, chances = self._lots
+        return items[_draw(chances, 0, len(items), rng)], items[_draw(chances, 0, len(items), rng)]
+
+    def _close_pair(self, attempt: int, rng: random.Random) -> tuple[int, int]:
+        ratings, size = self._ratings, len(self._items)
+        by_need = attempt < _ATTEMPTS_BY_NEED
+        place = _draw(self._needs, 0, size, rng) if by_need else rng.randrange(size)
+        reach = _CLOSE_PLACES + attempt // 2
+        low = bisect_left(ratings, ratings[place] - _CLOSE_POINTS, 0, max(place - reach, 0))
+        high = bisect_right(ratings, ratings[place] + _CLOSE_POINTS, min(place + reach + 1, size))
+        if by_need:
+            opponent = _draw_another(self._needs, low, high, place, rng)
+        else:
+            opponent = rng.randrange(low, high)
+        return self._items[place], self._items[opponent]
+
 
 def leftovers(items: Sequence[int], memory: Memory, rng: random.Random) -> Iterator[Pair]:
-    """Every pair of the items exactly once, those that the voter has met least first."""
-    order = sorted(rng.sample(items, len(items)), key=memory.meetings)
+    """Every pair of the items exactly once: least-met items first, resting items last."""
+    order = sorted(rng.sample(items, len(items)), key=Allowance(memory, len(items)).reluctance)
     for place, item in enumerate(order):
         for other in order[:place]:
-            yield Pair(item, other, False) if rng.random() < 0.5 else Pair(other, item, False)
+            yield _on_random_sides(item, other, False, rng)
+
+
+def _needs(ranked: Sequence[Entry], field_size: int) -> list[float]:
+    """A weight for each item, weakest first: about 1 if it has had its share of showings."""
+    places = min(max(field_size // 10, _FEWEST_TOP_PLACES), _MOST_TOP_PLACES, len(ranked) // 2)
+    edge = (ranked[-places].elo + ranked[-places - 1].elo) / 2
+    shares, showings = [], []
+    for _, elo, votes in ranked:
+        gap = (elo - edge) / (_DOUBT_ABOVE if elo > edge else _DOUBT_BELOW)
+        shown = votes + _HEAD_START
+        shares.append(_LEAST_SHARE + (1 - _LEAST_SHARE) * math.exp(-0.5 * gap * gap * shown))
+        showings.append(shown)
+    due = sum(showings) / sum(shares)
+    behind = [due * share / shown for share, shown in zip(shares, showings, strict=True)]
+    return [(lag if lag < _FURTHEST_BEHIND else _FURTHEST_BEHIND) ** _URGENCY for lag in behind]
+
+
+def _lots(items: list[int], field_size: int, leaders: set[int]) -> tuple[list[int], list[float]]:
+    """Items and running totals of their chances, such that the whole field is drawn evenly.
+
+    The newest items are in every sample and the rest only in some, so the newest count for less.
+    """
+    sampled = sorted(set(items) - leaders)
+    older = bisect_right(sampled, max(sampled, default=0) - _NEWEST)
+    newest = len(sampled) - older
+    if older < 2:
+        # Nearly all of the sampled numbers were retired, or the contest is small.
+        older, sampled, newest = 0, items, len(items)
+    stands_for = max(field_size - newest, older) / max(older, 1)
+    return sampled, [0.0, *accumulate([stands_for] * older + [1.0] * newest)]
+
+
+def _draw(totals: list[float], low: int, high: int, rng: random.Random) -> int:
+    """A place from `low` up to but not `high`, by the weights whose running totals are given."""
+    point = totals[low] + rng.random() * (totals[high] - totals[low])
+    return bisect_right(totals, point, low + 1, high) - 1
+
+
+def _draw_another(totals: list[float], low: int, high: int, taken: int, rng: random.Random) -> int:
+    below, above = totals[taken] - totals[low], totals[high] - totals[taken + 1]
+    if taken + 1 == high or rng.random() * (below + above) < below:
+        return _draw(totals, low, taken, rng)
+    return _draw(totals, taken + 1, high, rng)
+
+
+def _on_random_sides(one: int, other: int, at_random: bool, rng: random.Random) -> Pair:
+    return Pair(one, other, at_random) if rng.random() < 0.5 else Pair(other, one, at_random)
