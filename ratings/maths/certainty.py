@@ -1,0 +1,132 @@
+"""How sure a ranking is: likely ranks, chances, and whether there are enough votes."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ratings.maths.bradley_terry import Z_95, Fit
+from ratings.maths.elo import POINTS_PER_LOGIT
+from ratings.maths.log import Flags, Floats, Ints, Log
+from ratings.maths.plausible import Plausible
+from ratings.maths.strengths import chance
+
+TOP_GOAL = 0.9
+ORDER_GOAL = 0.9
+
+_LARGEST_TOP = 10
+_MOST_KNOTS = 1000
+_FEWEST_VOTES_AN_ITEM = 4
+_FEWEST_VOTES = 10
+
+
+@dataclass(frozen=True)
+class Certainty:
+    """Arrays are by item number, with NaN for items that have no votes or are not listed."""
+
+    best_rank: Floats
+    worst_rank: Floats
+    """With `best_rank`, the range that holds the item's true rank 95% of the time. Best is 1."""
+    first_chance: Floats
+    win_chance: Floats
+    """The fitted chance of beating another ranked item drawn at random."""
+    top_size: int
+    top_settled: float
+    """The expected share of the true top `top_size` that the fit's top holds."""
+    order_settled: float
+    """The expected share of all pairs that the fit has in the right order."""
+    more_for_top: int | None
+    more_for_order: int | None
+    """Roughly how many more votes reach the goal: 0 if it is reached, None if too early to say."""
+    top_goal: float = TOP_GOAL
+    order_goal: float = ORDER_GOAL
+
+
+def assess(fit: Fit, log: Log, among: Flags) -> Certainty:
+    """How sure `fit` is of the items marked in `among`. The same input gives the same answer.
+
+    Listed items without votes take no rank, but unsettle the top and the order: they could
+    belong anywhere.
+    """
+    listed = np.flatnonzero(among)
+    ranked = listed[fit.group[listed] >= 0]
+    plausible = Plausible(fit, listed)
+    best, worst, first, win = np.full((4, log.size), np.nan)
+    if len(ranked):
+        best[ranked], worst[ranked] = plausible.rank_ranges(ranked)
+        first[ranked] = plausible.first_chances(ranked)
+        win[ranked] = win_chances(fit.rating[ranked])
+    if len(listed) < 2 or not len(ranked):
+        return Certainty(best, worst, first, win, _top_size(len(listed)), 0.0, 0.0, None, None)
+
+    def top_found(items: Ints) -> float:
+        return plausible.top_found(items, _top_size(len(items)))
+
+    votes = np.sum(log.tallies(), axis=0)[listed]
+    top_size = _top_size(len(listed))
+    top, more_for_top = _progress(top_found, listed, votes, TOP_GOAL, top_size / len(listed))
+    order, more_for_order = _progress(plausible.pairs_right, listed, votes, ORDER_GOAL, 0.5)
+    return Certainty(best, worst, first, win, top_size, top, order, more_for_top, more_for_order)
+
+
+def too_close(rating_a: float, error_a: float, rating_b: float, error_b: float) -> bool:
+    """Whether the gap between two ratings is within its own 95% margin."""
+    return bool(abs(rating_a - rating_b) <= Z_95 * math.hypot(error_a, error_b))
+
+
+def win_chances(ratings: Floats) -> Floats:
+    """Each item's chance of beating one of the others, drawn at random. A lone item has ½."""
+    if len(ratings) < 2:
+        return np.full(len(ratings), 0.5)
+    # Exact while every rating can be a knot; beyond that, each is shared between its two knots.
+    knots = np.unique(ratings)
+    if len(knots) > _MOST_KNOTS:
+        knots = np.linspace(knots[0], knots[-1], _MOST_KNOTS)
+    beyond, below = np.modf(np.interp(ratings, knots, np.arange(len(knots))))
+    knot = below.astype(np.int64)
+    crowd = np.bincount(np.append(knot, knot + 1), np.append(1 - beyond, beyond))[: len(knots)]
+    wins = chance(np.subtract.outer(knots, knots) / POINTS_PER_LOGIT) @ crowd
+    against_others: Floats = np.interp(ratings, knots, wins) - 0.5
+    return np.clip(against_others / (len(ratings) - 1), 0.0, 1.0)
+
+
+def _top_size(items: int) -> int:
+    return min(_LARGEST_TOP, math.ceil(items / 3))
+
+
+def _progress(
+    measure: Callable[[Ints], float], listed: Ints, votes: Ints, goal: float, by_luck: float
+) -> tuple[float, int | None]:
+    """How settled the listed items are by `measure`, and how many more votes reach the goal."""
+    settled = measure(listed)
+    if settled >= goal:
+        return settled, 0
+    # Newcomers need only catch up, so the others show how many votes an item takes.
+    established = votes >= votes[votes > 0].mean() / 4
+    votes_an_item = float(votes[established].mean())
+    too_early = votes_an_item < _FEWEST_VOTES_AN_ITEM or votes.sum() / 2 < _FEWEST_VOTES
+    if too_early or established.sum() < 2:
+        return settled, None
+    reached = settled if established.all() else measure(listed[established])
+    if reached <= by_luck:
+        return settled, None
+    needed = votes_an_item * _noise(reached, by_luck) / _noise(goal, by_luck)
+    more = (
+        max(needed - votes_an_item, 0) * established.sum()
+        + np.maximum(needed - votes[~established], 0).sum()
+    ) / 2
+    return settled, _two_figures(max(more, len(listed) / 2))
+
+
+def _noise(settled: float, by_luck: float) -> float:
+    """The ratio of error variance to true variance that leaves a ranking this settled.
+
+    It falls in step with 1 / votes. The formula is exact for pairs in a normal field.
+    """
+    return math.tan(math.pi / 2 * (1 - settled) / (1 - by_luck)) ** 2
+
+
+def _two_figures(votes: float) -> int:
+    whole = math.ceil(votes)
+    return round(whole, 2 - len(str(whole)))

@@ -1,0 +1,92 @@
+"""Who met whom: a vote log summed by pair, and the groups into which it falls."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ratings.maths.log import Floats, Ints, Log
+
+
+@dataclass(frozen=True)
+class Meetings:
+    """One entry for each pair that met, sorted, so the order of the votes leaves no trace.
+
+    Only items with votes appear, numbered afresh from 0. `items` holds their numbers in the log.
+    """
+
+    items: Ints
+    first: Ints
+    second: Ints
+    votes: Floats
+    score: Floats
+    """What `first` took from `second`: its wins plus half the ties."""
+
+    @classmethod
+    def of(cls, log: Log) -> Self:
+        voted = np.zeros(log.size, dtype=np.bool_)
+        voted[log.left] = voted[log.right] = True
+        items = np.flatnonzero(voted)
+        renumbered = np.cumsum(voted) - 1
+        left, right = renumbered[log.left], renumbered[log.right]
+        half_points = np.where(left < right, log.outcome, 2 - log.outcome)
+        pair = np.minimum(left, right) * len(items) + np.maximum(left, right)
+        # Carrying the outcome in the key's low bits lets a plain sort replace a slower argsort.
+        keys = np.sort(pair << 2 | half_points)
+        starts = np.flatnonzero(np.diff(keys >> 2, prepend=-1))
+        first, second = np.divmod(keys[starts] >> 2, len(items))
+        votes = np.diff(starts, append=len(keys)).astype(np.float64)
+        return cls(items, first, second, votes, np.add.reduceat(keys & 3, starts) / 2)
+
+    @property
+    def size(self) -> int:
+        return len(self.items)
+
+    def gaps(self, values: Floats) -> Floats:
+        """For each pair, the first item's value less the second's."""
+        return values[self.first] - values[self.second]
+
+    def totals(self, for_first: Floats, for_second: Floats) -> Floats:
+        """For each item, the sum of what its pairs give it."""
+        totals = np.bincount(self.first, for_first, self.size)
+        totals += np.bincount(self.second, for_second, self.size)
+        return totals.astype(np.float64, copy=False)
+
+    def groups(self) -> Ints:
+        """Each item's group of items linked by votes, numbered from the largest."""
+        # SciPy can do this, but importing it takes longer than many fits of a small contest.
+        root = np.arange(self.size)
+        one, other = self.first, self.second
+        while len(one):
+            np.minimum.at(root, np.maximum(one, other), np.minimum(one, other))
+            while not np.array_equal(root, root[root]):
+                root = root[root]
+            apart = root[one] != root[other]
+            one, other = root[one[apart]], root[other[apart]]
+        largest_first = np.argsort(-np.bincount(root), kind="stable")
+        return np.argsort(largest_first)[root]
+
+    def one_sided(self) -> tuple[Ints, Ints]:
+        """The smallest set that won every vote against the rest, and the smallest that lost all.
+
+        Both hold every item when there is no such split.
+        """
+        from scipy.sparse import csr_array
+        from scipy.sparse.csgraph import connected_components
+
+        scored, conceded = self.score > 0, self.score < self.votes
+        taker = np.concatenate([self.first[scored], self.second[conceded]])
+        giver = np.concatenate([self.second[scored], self.first[conceded]])
+        points = csr_array((np.ones(len(taker)), (taker, giver)), shape=(self.size, self.size))
+        _, circle = connected_components(points, connection="strong")
+        across = circle[taker] != circle[giver]
+        sizes = np.bincount(circle)
+
+        def smallest_without(members: Ints) -> Ints:
+            circles = np.setdiff1d(np.arange(len(sizes)), circle[members])
+            smallest = circles[sizes[circles] == sizes[circles].min()]
+            # Single items are named together; larger sets make sense only one at a time.
+            chosen = smallest if sizes[smallest[0]] == 1 else smallest[:1]
+            return self.items[np.isin(circle, chosen)]
+
+        return smallest_without(giver[across]), smallest_without(taker[across])
