@@ -1,0 +1,43 @@
+"""How much a file may hold. Constants only, so that any process can import this cheaply."""
+
+MEGABYTE = 1_000_000
+
+SIZES = (320, 800, 1600)
+"""The longest side, in pixels, of each rendition of a picture."""
+
+UPLOAD_BYTES = 2_000 * MEGABYTE
+"""One upload from a browser, such as a zip or a vote log."""
+PICTURE_BYTES = 100 * MEGABYTE
+LIST_BYTES = 50 * MEGABYTE
+WORKBOOK_BYTES = 200 * MEGABYTE
+
+PIXELS = 70_000_000
+JPEG_PIXELS = 210_000_000
+"""A baseline JPEG is decoded at as little as an eighth of its width, so it may be larger."""
+FRAMES = 1_000
+ANIMATION_PIXELS = 120_000_000
+"""Width × height × frames."""
+
+ZIP_MEMBERS = 50_000
+ZIP_EXPANSION = 100
+"""How many times its own size a zip may unpack to. Photos shrink by 1, spreadsheets by 10."""
+ZIP_ALLOWANCE = 100 * MEGABYTE
+"""What any zip may unpack to, however small it is."""
+
+SHEET_CELLS = 20_000_000
+"""Rows × columns of the rectangle around a sheet's values, summed over the sheets."""
+WORKBOOK_MEMORY = 2_000 * MEGABYTE
+WORKBOOK_SECONDS = 120
+
+ITEMS = 250_000
+VOTES = 10_000_000
+VOTERS = 2_000_000
+COLUMNS = 1_000
+ROW_LENGTH = 2_000_000
+"""Characters in a CSV row or a JSON value. Arena logs carry whole conversations."""
+JSON_NESTING = 50
+
+TITLE_LENGTH = 500
+DESCRIPTION_LENGTH = 2_000
+NAME_LENGTH = 200
+LINK_LENGTH = 2_000
