@@ -1,0 +1,1 @@
+"""The contests that a new site starts with."""
