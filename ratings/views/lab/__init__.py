@@ -1,0 +1,1 @@
+"""The lab: public lessons on made-up data, whose whole state is in the address."""

@@ -1,0 +1,85 @@
+"""Bounded controls whose values live in the query string. Drawn by `lab/controls.html`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlencode
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.http import HttpRequest, QueryDict
+
+
+@dataclass(frozen=True)
+class Number:
+    label: str
+    default: float
+    low: float
+    high: float
+    step: float = 1
+    """Of the slider. The box beside it takes anything in range."""
+    whole: bool = True
+
+    @property
+    def rule(self) -> str:
+        return f"a {'whole ' if self.whole else ''}number from {self.low:,} to {self.high:,}"
+
+    def clean(self, text: str) -> Any:
+        field = forms.IntegerField if self.whole else forms.FloatField
+        bounds = [MinValueValidator(self.low), MaxValueValidator(self.high)]
+        return field(validators=bounds).clean(text)
+
+
+@dataclass(frozen=True)
+class Choice:
+    label: str
+    options: Mapping[str, str]
+    """Labels by value. The first is the default."""
+
+    @property
+    def default(self) -> str:
+        return next(iter(self.options))
+
+    @property
+    def rule(self) -> str:
+        return "one of " + ", ".join(self.options)
+
+    def clean(self, text: str) -> Any:
+        return forms.ChoiceField(choices=self.options).clean(text)
+
+
+SEED = Number("Seed", 1, 1, 9999)
+
+
+class Panel:
+    """A page's controls, set from the request. A bad value is reported, and its default used.
+
+    Without JavaScript a button arrives as `set` or `add`, holding a query string of changes.
+    """
+
+    def __init__(self, request: HttpRequest, controls: Mapping[str, Number | Choice]) -> None:
+        self.path = request.path
+        self.controls = controls
+        self.values: dict[str, Any] = {name: control.default for name, control in controls.items()}
+        self.problems: list[str] = []
+        self.pressed = "set" in request.GET or "add" in request.GET
+        given = request.GET.dict() | QueryDict(request.GET.get("set")).dict()
+        additions = QueryDict(request.GET.get("add"))
+        for name, control in controls.items():
+            try:
+                if name in given:
+                    self.values[name] = control.clean(given[name])
+                if name in additions and isinstance(control, Number):
+                    total = self.values[name] + control.clean(additions[name])
+                    self.values[name] = min(total, control.high)
+            except ValidationError:
+                self.problems.append(
+                    f"“{control.label}” must be {control.rule}, so {self.values[name]} is used."
+                )
+
+    def address(self, **changes: object) -> str:
+        """The shortest address that shows this state."""
+        defaults = {name: control.default for name, control in self.controls.items()}
+        state = {k: v for k, v in (self.values | changes).items() if v != defaults.get(k)}
+        return f"{self.path}?{urlencode(state)}" if state else self.path
