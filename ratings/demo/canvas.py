@@ -11,7 +11,7 @@ from PIL import Image, ImageColor, ImageDraw
 Point = tuple[float, float]
 
 # Pillow's shapes have hard edges, so they are drawn large and then shrunk.
-_OVERSAMPLING = 2
+_OVERSAMPLING = 3
 
 
 class Canvas:
@@ -76,7 +76,9 @@ class Canvas:
         (left, top), (right, bottom) = _scaled([corner, opposite])
         mask = Image.fromarray((255 * density.clip(0, 1)).astype(np.uint8))
         size = (right - left, bottom - top)
-        mask = mask.resize((size[0] // 4, size[1] // 4), Image.Resampling.BILINEAR)
+        mask = mask.resize(
+            (size[0] // _OVERSAMPLING, size[1] // _OVERSAMPLING), Image.Resampling.BILINEAR
+        )
         self._image.paste(colour, (left, top), mask.resize(size, Image.Resampling.NEAREST))
 
     def reflect(self, shore: int, water: str) -> None:
@@ -84,7 +86,7 @@ class Canvas:
         line, width = shore * _OVERSAMPLING, self._image.width
         for y in range(line, self._image.height, 3):
             depth = y - line
-            sway = round(math.sin(depth**0.72 / 1.5) * (1 + depth / 45))
+            sway = round(math.sin(depth**0.72 / 2) * (1 + depth / 45))
             source = max(0, line - depth - 3)
             strip = self._image.crop((0, source, width, source + 3))
             self._image.paste(strip, (0, y))

@@ -39,7 +39,7 @@ def dunes(c: Canvas) -> None:
         fall = curve((x, y), (x + 110, y + 20), (x + reach / 2, foot - 60), (x + reach, foot))
         c.ground(rise + fall, light, mix(light, shade, 0.4))
         crest = curve((x, y), (x + 110, y + 70), (x - 260, y + 130), (x + 90, foot + 130))
-        c.shape([*crest, (x + reach, foot + 130), *reversed(fall)], shade)
+        c.shape([*crest, (x + reach, foot + 330), *reversed(fall)], shade)
     for x, y in curve((60, 745), (260, 690), (180, 580), (262, 540))[:-1:2]:
         c.disc(x + c.between(-5, 5), y, 1.5 + (y - 540) / 55, "#8535318c", 0.5)
     c.shape([(264, 537), (312, 546), (272, 532)], "#85353188")
@@ -58,7 +58,7 @@ def aurora(c: Canvas) -> None:
     c.ground(c.skyline(470, 30, 2.2, 5), "#6fa5b8", "#16344f", bottom=560)
     c.ground(c.skyline(540, 7, 1.5, 2), "#08162b", bottom=560)
     for spot in [*range(0, 300, 19), *range(780, 1000, 21)]:
-        pine(c, spot, 548, c.between(45, 105), "#08162b")
+        pine(c, spot, 556, c.between(45, 105), "#08162b")
     c.glow(560, 530, 90, "#ffb347", 0.7)
     c.shape([(525, 548), (556, 505), (598, 548)], "#ff9f43")
     c.shape([(544, 548), (556, 514), (568, 548)], "#fff0b8")

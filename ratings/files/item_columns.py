@@ -6,6 +6,9 @@ from ratings.files.sources import PICTURE_EXTENSIONS
 from ratings.files.tables import Rows, column_key
 from ratings.files.text import extension_of
 
+CODE_FENCE = "```"
+"""Comes along with a list that is copied from a chat or a README."""
+
 # Column keys for each field, the most telling first.
 _NAMES = {
     "title": ("title", "titles", "item", "items", "idea", "ideas", "name", "names"),
@@ -30,13 +33,13 @@ def find_header(rows: Rows) -> int | None:
     for index, row in enumerate(rows):
         if _filled(row) > 1:
             return index if fields[index] else None
-        if fields[index]:
+        if column_key("".join(row)) == "title":
             break
-    return find_lone_header(rows) if any(len(row) > 1 for row in rows[:1]) else None
+    return find_lone_header(rows) if all(len(row) > 1 for row in rows if row) else None
 
 
 def find_lone_header(rows: Rows) -> int | None:
-    """The row that names a single column: the first, or "title" below a heading and a gap."""
+    """The row that names a single column: the first, or "title" below a gap or a remark."""
     at_top = after_gap = True
     for index, row in enumerate(rows):
         if filled := _filled(row):
@@ -44,7 +47,7 @@ def find_lone_header(rows: Rows) -> int | None:
             if (at_top and _FIELDS.get(key) == "title") or (after_gap and key == "title"):
                 return index
             at_top = False
-        after_gap = not filled
+        after_gap = not filled or "".join(row).startswith(("#", "sep=", CODE_FENCE))
     return None
 
 

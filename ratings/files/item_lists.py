@@ -12,6 +12,7 @@ from ratings.files import limits
 from ratings.files.cells import unescape
 from ratings.files.errors import BadFile, check_bytes, check_length, counted, listed, quoted
 from ratings.files.item_columns import (
+    CODE_FENCE,
     columns_by_content,
     columns_by_name,
     find_header,
@@ -75,7 +76,7 @@ def read_pasted(text: str) -> ItemList:
 
 def _read(sheet: Sheet, *, is_csv: bool) -> ItemList:
     header = sheet.header(find_header)
-    if header and not (is_csv or sheet.from_workbook or _is_surely_header(header)):
+    if header and not _is_surely_header(header, sheet, is_csv=is_csv):
         header = None
     separator = header.separator if header else _separator(sheet, is_csv=is_csv)
     plain_lines = separator == _NO_SEPARATOR and not is_csv
@@ -91,9 +92,15 @@ def _read(sheet: Sheet, *, is_csv: bool) -> ItemList:
     return _without_bullets(items) if plain_lines else items
 
 
-def _is_surely_header(header: Header) -> bool:
-    """In plain text, "Name, rank and number" is an item and "name,author" is not."""
-    return header.separator == "\t" or len(columns_by_name(header.cells, [])) > 1
+def _is_surely_header(header: Header, sheet: Sheet, *, is_csv: bool) -> bool:
+    """The line "Name, rank and number" may be an item, but "name,author" is not."""
+    if sheet.from_workbook or header.separator == "\t":
+        return True
+    if len(columns_by_name(header.cells, [])) > 1:
+        return True
+    below = sheet.top(header.separator)[header.row :]
+    has_title = "title" in map(column_key, header.cells)
+    return is_csv and (has_title or not below or any(len(row) > 1 for row in below))
 
 
 def _separator(sheet: Sheet, *, is_csv: bool) -> str:
@@ -106,12 +113,13 @@ def _separator(sheet: Sheet, *, is_csv: bool) -> str:
     if all(_BULLET.match(line.strip()) for line in lines):
         return _NO_SEPARATOR
     for separator in sheet.separators if is_csv else "\t":
-        widths = [len(row) for row in sheet.top(separator) if "".join(row).strip()]
+        rows = [row for row in sheet.top(separator) if "".join(row).strip()]
         if separator == "\t":
-            if 2 * sum("\t" in line.lstrip() for line in lines) > len(lines):
+            # Tabs before the text only indent it.
+            if 2 * sum(any(row[:-1]) for row in rows) > len(rows):
                 return separator
-        # People put a space after a comma, and none in "1,000". Programs put one in every row.
-        elif len(set(widths)) == 1 and widths[0] > 1:
+        # A program separates every row alike. A person writes "Smith, John" or "1,000 ways".
+        elif len(set(map(len, rows))) == 1 and len(rows[0]) > 1:
             as_programs_do = re.compile(rf"{re.escape(separator)}(?! |\d\d\d\b)")
             if any(map(as_programs_do.search, lines)):
                 return separator
@@ -160,7 +168,9 @@ def _read_table(
 def _filled_rows(runs: Iterable[tuple[int, Rows]]) -> Iterator[tuple[int, list[str]]]:
     count = 0
     for number, cells in chain.from_iterable(enumerate(rows, first) for first, rows in runs):
-        if cells and "".join(cells).strip():
+        if number > limits.LIST_ROWS:
+            raise BadFile(f"The list has more than {limits.LIST_ROWS:,} rows. Delete empty ones.")
+        if (content := "".join(cells).strip()) and not content.startswith(CODE_FENCE):
             count += 1
             if count > limits.ITEMS:
                 raise BadFile(f"The list has more than {limits.ITEMS:,} items. Split it up.")

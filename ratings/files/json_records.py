@@ -53,16 +53,15 @@ def _records(text: TextIO, wanted: Container[str]) -> Iterator[dict[str, str]]:
                         record, number = {}, number + 1
                 elif key is not None and key in wanted:
                     record[key] = value if event == "string" else _as_text(value)
-    except (BadFile, UnicodeError):
-        raise
-    except (ijson.JSONError, ValueError, ArithmeticError) as error:
+    except ijson.JSONError as error:
         cause = quoted(str(error).partition("\n")[0])
         raise BadFile(f"Record {number:,} is not valid JSON, or is cut short: {cause}.") from error
 
 
 def _events(text: TextIO) -> Iterator[list[tuple[str, Any]]]:
     events = ijson.sendable_list()
-    parser = ijson.basic_parse_coro(events, multiple_values=True)
+    # Without `use_float`, an integer of over 4,300 digits crashes ijson's C parser.
+    parser = ijson.basic_parse_coro(events, multiple_values=True, use_float=True)
     unfinished = 0
     while block := text.read(_BLOCK):
         try:

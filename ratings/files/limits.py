@@ -30,6 +30,8 @@ WORKBOOK_MEMORY = 2_000 * MEGABYTE
 WORKBOOK_SECONDS = 120
 
 ITEMS = 250_000
+LIST_ROWS = 2_000_000
+"""Empty rows included: a spreadsheet may save a million of them."""
 VOTES = 10_000_000
 VOTERS = 2_000_000
 COLUMNS = 1_000

@@ -50,9 +50,12 @@ class Batch:
     columns: dict[str, Sequence[str]]
 
     @classmethod
-    def of(cls, first_row: int, keys: list[str], rows: Rows) -> Self:
-        columns = zip(keys, zip(*rows, strict=True), strict=True)
-        return cls(first_row, len(rows), {key: cells for key, cells in columns if key})
+    def of(cls, first_row: int, positions: dict[str, int], rows: Rows) -> Self:
+        return cls(
+            first_row,
+            len(rows),
+            {key: [row[index] for row in rows] for key, index in positions.items()},
+        )
 
 
 @dataclass(frozen=True)
@@ -125,7 +128,8 @@ def open_sheet(file: BinaryIO, find: HeaderFinder) -> Iterator[Sheet]:
     """A text file, or a workbook's first sheet with column names (failing that, its first)."""
     if not is_workbook(file):
         with decoded(file) as text:
-            yield Sheet(text)
+            guess = f"Read the text as {text.encoding}. If letters look wrong, save it as UTF-8."
+            yield Sheet(text, notes=() if text.encoding.lower().startswith("utf") else (guess,))
         return
     with sheets_as_csv(file) as paths:
 

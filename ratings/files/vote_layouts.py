@@ -15,6 +15,8 @@ class Layout:
     """The title of the left item or, where there is no `verdict`, of the winner."""
     second: str
     verdict: str = ""
+    sides: tuple[str, str] = ("left", "right")
+    """What the verdict calls the two sides."""
     verdict_is_title: bool = False
     first_id: str = ""
     second_id: str = ""
@@ -35,7 +37,7 @@ class Layout:
 
 LAYOUTS = (
     Layout("left", "right", "winner", first_id="leftid", second_id="rightid", void="void"),
-    Layout("modela", "modelb", "winner"),
+    Layout("modela", "modelb", "winner", sides=("model_a", "model_b")),
     Layout("left", "right", "label", verdict_is_title=True),
     Layout(
         "winnertext",

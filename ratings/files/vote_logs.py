@@ -49,9 +49,7 @@ from ratings.maths.log import Flags, Floats
 
 _PROGRESS_STEP = 20_000
 _SKIP, _UNKNOWN = 3, 4
-_VERDICTS: dict[str, int] = {
-    **dict.fromkeys(("left", "modela"), Outcome.LEFT),
-    **dict.fromkeys(("right", "modelb"), Outcome.RIGHT),
+_NO_WINNER: dict[str, int] = {
     **dict.fromkeys(("tie", "draw", "tiebothbad", "bothbad"), Outcome.TIE),
     "skip": _SKIP,
 }
@@ -130,9 +128,10 @@ def _from_table(sheet: Sheet) -> tuple["_Reader", Iterable[Batch]]:
         tops = (next(filter(any, sheet.top(separator)), []) for separator in sheet.separators)
         raise BadFile(f"{EXPECTED} This file starts with {listed(max(tops, key=len) or [''])}.")
     check_distinct(header, layout.columns)
-    keys = [column_key(cell) for cell in header.cells]
+    keys = map(column_key, header.cells)
+    positions = {key: index for index, key in enumerate(keys) if key in layout.columns}
     batches = (
-        Batch.of(first, keys, rows)
+        Batch.of(first, positions, rows)
         for first, rows in rows_below(header, sheet.rows(header.separator))
     )
     return _Reader(layout, "row", str if sheet.from_workbook else unescape), batches
@@ -149,7 +148,9 @@ class _Reader:
         self._title_codes = Codebook(self._items.code_of_title)
         self._title_and_id_codes = Codebook(self._items.code_of)
         self._voter_codes = Codebook(self._voters.code_of)
-        self._verdict_codes = Codebook[str](lambda cell: _VERDICTS.get(column_key(cell), _UNKNOWN))
+        left, right = map(column_key, layout.sides)
+        verdicts = {left: Outcome.LEFT, right: Outcome.RIGHT, **_NO_WINNER}
+        self._verdict_codes = Codebook[str](lambda cell: verdicts.get(column_key(cell), _UNKNOWN))
         self._left_out = Counter[str]()
         self._sides_known = bool(layout.verdict)
         self._pairs, self._outcome = array("i"), array("b")
@@ -222,10 +223,11 @@ class _Reader:
             if (side := _side_called(winner, left, right)) is not None:
                 outcome[index] = side
             elif outcome[index] == _UNKNOWN:
+                sides = ", ".join(self._layout.sides)
                 raise BadCell(
                     index,
-                    f"The winner is {quoted(winner) if winner else 'missing'}. It must be left, "
-                    f"right, tie, or one of the titles {quoted(left)} and {quoted(right)}.",
+                    f"The winner is {quoted(winner) if winner else 'missing'}. It must be "
+                    f"{sides}, tie, or one of the titles {quoted(left)} and {quoted(right)}.",
                 )
         return outcome
 

@@ -1,6 +1,7 @@
 """Numbers the items and voters that a log names. Each distinct spelling is examined only once."""
 
 import re
+import struct
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
@@ -47,7 +48,8 @@ class Codebook(dict[Cell, int]):
             codes.extend(map(self.__getitem__, cells))
         except BadFile as error:
             raise BadCell(len(codes), str(error)) from error
-        return np.fromiter(codes, np.int32, len(codes))
+        # Much quicker than NumPy's own conversion of a list.
+        return np.frombuffer(bytearray(struct.pack(f"{len(codes)}i", *codes)), np.int32)
 
 
 def plain_id(cell: str) -> str:
@@ -65,15 +67,17 @@ class Items:
         self.by_id: dict[str, int] = {}
         self._by_title: dict[str, int] = {}
         self._shared_titles: set[str] = set()
+        self._named_without_id: set[str] = set()
         self._retitled: dict[int, str] = {}
+        self._untitled = 0
         self._unescape = unescape
 
     def code_of_title(self, cell: str) -> int:
         title = one_line(self._unescape(cell))
         if not title:
             return NOTHING
-        if title in self._shared_titles:
-            raise BadFile(f"Several items are called {quoted(title)}. Fill in this one's id.")
+        self._named_without_id.add(title)
+        self._check_unambiguous(title)
         return self._by_title[title] if title in self._by_title else self._add(title, "")
 
     def code_of(self, cells: tuple[str, str]) -> int:
@@ -87,6 +91,7 @@ class Items:
             code = self._by_title.get(one_line(title))
             if code is None or self.ids[code]:
                 code = self._add(title or own_id, own_id)
+                self._untitled += not title
             self.by_id[own_id], self.ids[code] = code, own_id
         elif title and one_line(title) != one_line(self.titles[code]):
             self._retitled.setdefault(code, quoted(title))
@@ -100,10 +105,17 @@ class Items:
         self.ids.append(own_id)
         if self._by_title.setdefault(one_line(title), code) != code:
             self._shared_titles.add(one_line(title))
+            self._check_unambiguous(one_line(title))
         return code
+
+    def _check_unambiguous(self, title: str) -> None:
+        if title in self._shared_titles and title in self._named_without_id:
+            raise BadFile(f"Several items are called {quoted(title)}. Give their ids in every row.")
 
     def notes(self) -> list[str]:
         notes = []
+        if self._untitled:
+            notes.append(f"Used the id as the title of {counted(self._untitled, 'untitled item')}.")
         if self._retitled:
             code, other = next(iter(self._retitled.items()))
             notes.append(

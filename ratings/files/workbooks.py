@@ -1,7 +1,7 @@
 """Excel and OpenDocument workbooks, read in a process of their own.
 
-Calamine allocates the whole rectangle around a sheet's values and aborts the process if it
-cannot, so a 5 KB file with one value in the far corner would otherwise end the server.
+Calamine allocates the whole rectangle around a sheet's values, up to 100 million cells, and aborts
+the process if it cannot. A 5 KB file with one far-flung value could otherwise end the server.
 """
 
 import json
@@ -67,7 +67,8 @@ def _convert(path: Path) -> list[str]:
         raise BadFile("The workbook takes too long to read. Save it as CSV.") from error
     if result.returncode == workbook_to_csv.PROTECTED:
         raise BadFile("The workbook is protected by a password. Save it without one.")
-    if result.returncode == workbook_to_csv.TOO_MANY_CELLS or b"memory alloc" in result.stderr:
+    out_of_room = b"Cell limit exceeded" in result.stderr or b"memory alloc" in result.stderr
+    if out_of_room or result.returncode == workbook_to_csv.TOO_MANY_CELLS:
         raise BadFile(_TOO_LARGE)
     if result.returncode:
         raise BadFile("This is not an Excel or OpenDocument workbook, or it is damaged.")

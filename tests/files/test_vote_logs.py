@@ -1,0 +1,221 @@
+import csv
+import io
+import json
+from datetime import UTC, datetime
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ratings.files.cells import escape
+from ratings.files.errors import BadFile
+from ratings.files.text import tidy
+from ratings.files.vote_logs import read_votes
+from ratings.maths.elo import Outcome
+from tests.files.samples import damaged, seeded, workbook
+from tests.shared_data import shared
+
+LEFT, TIE, RIGHT = Outcome.LEFT, Outcome.TIE, Outcome.RIGHT
+EXPORT = "left,right,winner,left_id,right_id,voter,time"
+MOMENT = datetime(2024, 3, 1, 14, 30, tzinfo=UTC).timestamp()
+
+
+def read(content, name="votes.csv", progress=lambda rows: None):
+    data = content.encode() if isinstance(content, str) else content
+    return read_votes(name, io.BytesIO(data), progress)
+
+
+def votes(log):
+    columns = zip(log.left, log.right, log.outcome, strict=True)
+    return [(log.titles[left], log.titles[right], outcome) for left, right, outcome in columns]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "left,right,winner\nA,B,left\nB,C,right\nC,A,tie",
+        "Our votes\n\nWINNER; Right ;x;Left\r\nLeft;B;;A\r\n;;;\r\n RIGHT ; C;;B \r\nDraw;A;;C\r\n",
+        "left\tright\twinner\nA\tB\tA\nB\tC\tc\nC\tA\ttie",
+        "model_a,model_b,winner\nA,B,model_a\nB,C,model_b\nC,A,tie (bothbad)",
+        "left,right,label\nA,B,A\nB,C,C\nleft,right,label\nC,A,tie",
+        '[{"left":"A","right":"B","winner":"left","more":{"left":[1]}},'
+        '{"left":"B","right":"C","winner":"right"},{"Left":"C","right":"A","winner":"tie"}]',
+        '{"model_a":"A","model_b":"B","winner":"model_a"}\n\n'
+        '{"model_a":"B","model_b":"C","winner":"model_b"}\n'
+        '{"model_a":"C","model_b":"A","winner":"both_bad"}',
+    ],
+)
+def test_logs_with_sides(content):
+    log = read(content)
+    assert votes(log) == [("A", "B", LEFT), ("B", "C", RIGHT), ("C", "A", TIE)]
+    assert (log.titles, log.ids, log.voters, log.notes) == (["A", "B", "C"], None, [""], [])
+    assert log.sides_known
+    assert np.isnan(log.time).all()
+
+
+@pytest.mark.parametrize("names", ["winner,loser", "candidate_chosen,candidate_not_chosen"])
+def test_logs_of_winners_and_losers(names):
+    log = read(f"{names},judge\nA,B,j1\nA,B,j1\nB,A,\nC,C,j2\n")
+    assert votes(log) == [("A", "B", LEFT), ("A", "B", LEFT), ("B", "A", LEFT)]
+    assert (log.titles, log.voters, log.voter.tolist()) == (["A", "B"], ["j1", ""], [0, 0, 1])
+    assert log.notes == ["Left out 1 row comparing an item with itself."]
+    assert not log.sides_known
+
+
+def test_all_our_ideas():
+    log = read(
+        "Winner ID,Winner Text,Loser ID,Loser Text,Left Choice ID,Session ID,Created at,Valid\n"
+        "7,Parks,8,Parks,8,s1,2024-03-01 14:30:00 UTC,TRUE\n"
+        "9,Buses,7,Parks,9,s2,2024-03-01 14:30:00 UTC,FALSE\n"
+        "7,Parks,8,Parks,7,s1,2024-03-01 14:30:00 UTC,TRUE\n"
+    )
+    assert (log.titles, log.ids, log.voters) == (["Parks", "Parks"], ["8", "7"], ["s1"])
+    assert (log.left.tolist(), log.outcome.tolist()) == ([0, 1], [RIGHT, LEFT])
+    assert log.time.tolist() == [MOMENT, MOMENT]
+    assert log.notes == ["Left out 1 row whose Valid is not TRUE."]
+
+
+def test_a_real_log():
+    content = shared("llmfao.csv").read_bytes()
+    log = read(content)
+    assert (len(log), len(log.titles), len(log.voters)) == (8931, 59, 124)
+    assert votes(log) == [
+        (row["left"], row["right"], Outcome[row["winner"].upper()])
+        for row in csv.DictReader(io.StringIO(content.decode()))
+    ]
+
+
+def test_a_workbook():
+    rows = [["winner", "loser", "time"], [1984, "'=1", datetime(2024, 3, 1, 14, 30)]]
+    log = read(workbook(About=[["Hello"]], Votes=rows), "votes.xlsx")
+    assert (votes(log), log.time.tolist()) == ([("1984", "'=1", LEFT)], [MOMENT])
+
+
+def test_rows_of_a_workbook_keep_their_numbers():
+    with pytest.raises(BadFile, match="Row 4: "):
+        read(workbook(One=[[], [], [None, "winner", "loser"], [None, "A"]]), "votes.xlsx")
+
+
+def test_skips_and_void_votes_are_counted_and_left_out():
+    log = read(f"{EXPORT},void\nA,B,skip,1,2,,,\nA,C,left,1,3,,,undone\nB,A,tie,2,1,,,\n")
+    assert (votes(log), log.ids) == ([("B", "A", TIE)], ["2", "1"])
+    assert log.notes == ["Left out 1 row marked void.", "Left out 1 row that the voter skipped."]
+
+
+def test_spaces_and_accent_forms_do_not_split_an_item_but_capitals_do():
+    log = read("winner,loser\nLe Café,x\n Le\u00a0Cafe\u0301 ,X\n")
+    assert log.titles == ["Le Café", "x", "X"]
+    assert "“x” and “X”" in log.notes[0]
+
+
+def test_an_id_outweighs_a_title():
+    log = read(f"{EXPORT}\nA,B,left,1,2\nNew,B,left,1.0,2\nB,C,left\n,A,left,4,1")
+    assert (log.titles, log.ids) == (["A", "B", "C", "4"], ["1", "2", "", "4"])
+    assert "untitled" in log.notes[0]
+    assert "“A” and “New”" in log.notes[1]
+
+
+def test_a_title_that_sounds_like_a_side_is_still_a_title():
+    assert read("left,right,label\nright,left,left").outcome.tolist() == [RIGHT]
+    assert read("left,right,winner\nModel B,Model A,Model A").outcome.tolist() == [RIGHT]
+
+
+@pytest.mark.parametrize(
+    "time",
+    [
+        "2024-03-01T14:30:00Z",
+        "2024-03-01 20:00:00 +0530",
+        "2024-03-01 14:30",
+        "2024/3/1 14:30:00",
+        "1709303400",
+        "1709303400000",
+    ],
+)
+def test_times(time):
+    log = read(f"winner,loser,time\nA,B,{time}\nB,A,\n")
+    assert log.time[0] == MOMENT
+    assert np.isnan(log.time[1])
+
+
+@pytest.mark.parametrize("time", ["01/02/2024", "3.5", "soon", "9999-01-01T00:00Z"])
+def test_a_doubtful_time_drops_all_times_and_no_votes(time):
+    log = read(f"winner,loser,time\nA,B,2024-03-01T14:30Z\nB,A,{time}\n")
+    assert len(log) == 2
+    assert np.isnan(log.time).all()
+    assert f"“{time}” in row 3" in log.notes[0]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_long_log_reports_progress_and_keeps_a_late_accent(encoding):
+    seen = []
+    content = "winner,loser\n" + '"A\r\nA",B\r\n' * 50_000 + "Crème brûlée,B"
+    log = read(content.encode(encoding), progress=seen.append)
+    assert log.titles == ["A A", "B", "Crème brûlée"]
+    assert len(seen) > 1
+    assert seen == sorted(seen)
+    assert seen[-1] == len(log) == 50_001
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "empty"),
+        ("a;b\n1;2", "needs the columns .* starts with “a”, “b”"),
+        ("winner,loser\n", "no votes"),
+        ("winner,loser\nA,A", "no votes. Left out 1 row"),
+        ("left,right,winner\n" + "A,B,left\n" * 9000 + "A,B,C", "Row 9,002: The winner is “C”"),
+        ("left,right,winner\n\nA,B,", "Row 3: The winner is missing"),
+        ("left,right,winner\n,,left", "Row 2: A vote needs two items"),
+        ("winner,loser\nCrosby, Stills,B", "Row 2: “B” is beyond"),
+        ("winner,loser\nA,B\nA," + "x" * 501, "Row 3: The title"),
+        ("winner,loser,Winner\nA,B,C", "Two columns"),
+        (f"{EXPORT}\nA,A,left,1,2\nA,B,left", "Several items are called “A”"),
+        ('[{"winner":"A","loser":"B"},{"winner":"A"}]', "Record 2: A vote needs two"),
+        ('[{"winner":"A","loser":"B"},{"winner":', "Record 2 is not valid JSON"),
+        ('[{"winner":"A","loser":"B"},7]', "Record 2 is not an object"),
+        ('{"winner":["A"],"loser":["B"]}', "not one value"),
+        ('{"votes":[{"winner":"A","loser":"B"}]}', "must be a list of objects"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_errors_name_their_row_and_cause(content, message):
+    with pytest.raises(BadFile, match=message):
+        read(content)
+
+
+@seeded(100)
+@given(st.lists(st.text("aAé'=-\",;\t\n 1").map(tidy).filter(bool), min_size=2, max_size=6))
+def test_an_export_comes_back_exactly(titles):
+    rows = [
+        [titles[i], titles[i + 1], "tie", str(i), str(i + 1), "=v", "2024-03-01T14:30:00+00:00"]
+        for i in range(len(titles) - 1)
+    ]
+    names = EXPORT.split(",")
+    as_csv = io.StringIO()
+    csv.writer(as_csv).writerows(map(escape, row) for row in [names, *rows])
+    as_json = json.dumps([dict(zip(names, row, strict=True)) for row in rows])
+    for log in (read(as_csv.getvalue()), read(as_json, "votes.json")):
+        assert (log.titles, log.voters, len(log)) == (titles, ["=v"], len(rows))
+        assert set(log.time) == {MOMENT}
+
+
+@seeded(600)
+@given(
+    damaged(
+        [
+            f'{EXPORT}\n"A, a",Bé,left,1,2,v,2024-03-01T14:30Z\nBé,C,tie,2,3,,\n'.encode(),
+            b"winner text,loser text,winner id,loser id,left choice id,valid\nA,B,1,2,2,TRUE",
+            b'[{"left":"A\\ud83d\\ude00","right":1e5,"label":1e5,"time":1709303400,"x":[{}]}]',
+        ]
+    )
+)
+def test_a_damaged_log_is_sound_or_refused(data):
+    try:
+        log = read(data)
+    except BadFile:
+        return
+    assert {*log.left, *log.right} == set(range(len(log.titles)))
+    assert (log.left != log.right).all()
+    assert set(log.outcome) <= set(Outcome)
+    assert b"\0" not in "".join(log.titles + log.voters + log.notes).encode()
