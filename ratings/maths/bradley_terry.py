@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ratings.maths import strengths
 from ratings.maths.elo import POINTS_PER_LOGIT, START, Outcome
 from ratings.maths.log import Floats, Ints, Log
 from ratings.maths.meetings import Meetings
+from ratings.maths.strengths import Solver
 
 Z_95 = 1.959964
 
@@ -16,9 +16,10 @@ Z_95 = 1.959964
 _USUAL_SPREAD = 200.0
 _LOG_SPREAD_VARIANCE = math.log(2) ** 2
 
-# Spreads are tried on a ladder, from about 10 points to about 1,200.
+# Spreads are tried on a ladder, from about 10 points to about 660. A lone voter who never wavers
+# would push the spread up for ever.
 _RUNG = 0.3
-_LOWEST_RUNG, _HIGHEST_RUNG = -10, 6
+_LOWEST_RUNG, _HIGHEST_RUNG = -10, 4
 
 _MOST_VOTE_WEIGHT = 2.0
 
@@ -82,13 +83,11 @@ def fit(log: Log, *, prior: bool = True) -> Fit:
     if not len(log):
         estimate = _Estimate(np.empty(0), np.empty(0), None, _spread_at(0))
     elif prior:
-        estimate = _with_prior(_weighted_for_ties(meetings, log))
+        meetings = _weighted_for_ties(meetings, log)
+        estimate = _with_prior(Solver(meetings))
     else:
-        solution = _most_likely(meetings)
-        variance, covariance = strengths.variances(meetings, solution, 0.0)
-        estimate = _Estimate(
-            solution.strength, variance, covariance, float(solution.strength.std())
-        )
+        solver = _most_likely(meetings)
+        estimate = _Estimate(solver.strength, *solver.variances(), float(solver.strength.std()))
     group = np.full(log.size, -1)
     group[meetings.items] = meetings.groups()
     return Fit(
@@ -116,7 +115,7 @@ def _in_points(values: Floats, meetings: Meetings, log: Log) -> Floats:
     return points
 
 
-def _most_likely(meetings: Meetings) -> strengths.Solution:
+def _most_likely(meetings: Meetings) -> Solver:
     unbeaten, winless = meetings.one_sided()
     if len(unbeaten) < meetings.size:
         apart = meetings.items[meetings.groups() > 0]
@@ -127,11 +126,10 @@ def _most_likely(meetings: Meetings) -> strengths.Solution:
             raise NoFit(reason, unbeaten.tolist())
         reason = "{items} lost every vote against the other items, so no rating is low enough."
         raise NoFit(reason, winless.tolist())
-    try:
-        return strengths.most_likely(meetings)
-    except strengths.Unsettled:
-        reason = "The votes link the items too thinly for the plain fit to settle."
-        raise NoFit(reason, []) from None
+    solver = Solver(meetings)
+    if not solver.maximise():
+        raise NoFit("The votes link the items too thinly for the plain fit to settle.", [])
+    return solver
 
 
 def _weighted_for_ties(meetings: Meetings, log: Log) -> Meetings:
@@ -148,15 +146,15 @@ def _spread_at(rung: float) -> float:
     return _USUAL_SPREAD / POINTS_PER_LOGIT * math.exp(rung * _RUNG)
 
 
-def _with_prior(meetings: Meetings) -> _Estimate:
+def _with_prior(solver: Solver) -> _Estimate:
     """Climb the ladder of spreads until the votes pull the other way, and settle in between."""
     rung = 0
-    solution, here, pull = _try_spread(meetings, rung, None)
+    here, pull = _try_spread(solver, rung)
     way = 1 if pull > 0 else -1
     while True:
         before, pull_before = here, pull
         rung += way
-        solution, here, pull = _try_spread(meetings, rung, solution)
+        here, pull = _try_spread(solver, rung)
         if pull * way <= 0 or rung in (_LOWEST_RUNG, _HIGHEST_RUNG):
             break
     share = pull_before / (pull_before - pull) if pull * way < 0 else 1.0
@@ -168,9 +166,8 @@ def _with_prior(meetings: Meetings) -> _Estimate:
     # include how far each rating would move with the spread.
     firmness = max(way * (pull_before - pull) / _RUNG, 1 / _LOG_SPREAD_VARIANCE)
     drift = (here.strength - before.strength) / _RUNG
-    strength = between(before.strength, here.strength)
     return _Estimate(
-        strength=strength - strength.mean(),
+        strength=between(before.strength, here.strength),
         variance=between(before.variance, here.variance) + drift**2 / firmness,
         covariance=(
             None
@@ -181,14 +178,11 @@ def _with_prior(meetings: Meetings) -> _Estimate:
     )
 
 
-def _try_spread(
-    meetings: Meetings, rung: int, start: strengths.Solution | None
-) -> tuple[strengths.Solution, _Estimate, float]:
+def _try_spread(solver: Solver, rung: int) -> tuple[_Estimate, float]:
     """The fit at one spread, and the pull on it: the log-posterior's slope in log(spread)."""
     spread = _spread_at(rung)
-    precision = spread**-2
-    solution = strengths.expected(meetings, precision, start)
-    variance, covariance = strengths.variances(meetings, solution, precision)
-    squares = float(solution.strength @ solution.strength + variance.sum())
-    pull = precision * squares - (meetings.size - 1) - rung * _RUNG / _LOG_SPREAD_VARIANCE
-    return solution, _Estimate(solution.strength, variance, covariance, spread), pull
+    solver.average(spread)
+    estimate = _Estimate(solver.strength, *solver.variances(), spread)
+    squares = float(np.sum(estimate.strength**2 + estimate.variance))
+    from_votes = squares / spread**2 - (len(estimate.strength) - 1)
+    return estimate, from_votes - rung * _RUNG / _LOG_SPREAD_VARIANCE

@@ -19,6 +19,8 @@ _LARGEST_TOP = 10
 _MOST_KNOTS = 1000
 _FEWEST_VOTES_AN_ITEM = 4
 _FEWEST_VOTES = 10
+# A forecast that multiplies the votes by more than this rests on noise.
+_FURTHEST_FORECAST = 100
 
 
 @dataclass(frozen=True)
@@ -109,9 +111,10 @@ def _progress(
     if too_early or established.sum() < 2:
         return settled, None
     reached = settled if established.all() else measure(listed[established])
-    if reached <= by_luck:
+    growth = _noise(max(reached, by_luck), by_luck) / _noise(goal, by_luck)
+    if growth > _FURTHEST_FORECAST:
         return settled, None
-    needed = votes_an_item * _noise(reached, by_luck) / _noise(goal, by_luck)
+    needed = votes_an_item * growth
     more = (
         max(needed - votes_an_item, 0) * established.sum()
         + np.maximum(needed - votes[~established], 0).sum()

@@ -24,19 +24,27 @@ class Meetings:
 
     @classmethod
     def of(cls, log: Log) -> Self:
+        # Each vote becomes one key: lower item, higher item, the lower one's half points. A plain
+        # sort of these is several times quicker than an argsort, the more so in a narrow type.
+        narrow = np.min_scalar_type(4 * log.size**2)
+        left, right, outcome = (part.astype(narrow) for part in (log.left, log.right, log.outcome))
+        keys = np.minimum(left, right) * log.size + np.maximum(left, right)
+        keys = np.sort(keys << 2 | np.where(left < right, outcome, 2 - outcome))
+        pairs = keys >> 2
+        opens_a_pair = np.ones(len(keys), dtype=np.bool_)
+        opens_a_pair[1:] = pairs[1:] != pairs[:-1]
+        starts = np.flatnonzero(opens_a_pair)
+        first, second = np.divmod(pairs[starts].astype(np.int64), log.size)
         voted = np.zeros(log.size, dtype=np.bool_)
-        voted[log.left] = voted[log.right] = True
-        items = np.flatnonzero(voted)
+        voted[first] = voted[second] = True
         renumbered = np.cumsum(voted) - 1
-        left, right = renumbered[log.left], renumbered[log.right]
-        half_points = np.where(left < right, log.outcome, 2 - log.outcome)
-        pair = np.minimum(left, right) * len(items) + np.maximum(left, right)
-        # Carrying the outcome in the key's low bits lets a plain sort replace a slower argsort.
-        keys = np.sort(pair << 2 | half_points)
-        starts = np.flatnonzero(np.diff(keys >> 2, prepend=-1))
-        first, second = np.divmod(keys[starts] >> 2, len(items))
-        votes = np.diff(starts, append=len(keys)).astype(np.float64)
-        return cls(items, first, second, votes, np.add.reduceat(keys & 3, starts) / 2)
+        return cls(
+            items=np.flatnonzero(voted),
+            first=renumbered[first],
+            second=renumbered[second],
+            votes=np.diff(starts, append=len(keys)).astype(np.float64),
+            score=np.add.reduceat(keys & 3, starts, dtype=np.float64) / 2,
+        )
 
     @property
     def size(self) -> int:
