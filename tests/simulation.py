@@ -2,7 +2,7 @@
 
 import heapq
 import random
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import chain
@@ -81,7 +81,8 @@ class Site:
         matchmaker = self._matchmaker()
         memory = Memory(voter.memory)
         for pair in chain(
-            matchmaker.proposals(memory, self.rng), pairing.leftovers(self.items, memory, self.rng)
+            matchmaker.proposals(memory, self.rng),
+            pairing.leftovers(self.items, memory, self.rng),
         ):
             if frozenset(pair[:2]) not in voter.had:
                 matchmaker.dealt(pair)
@@ -169,3 +170,129 @@ def simulate(
             next(crowd)
         ratings[stop] = np.array(site.table.elo)
     return Run(site.log(), np.array(site.voter_of_vote), np.array(site.random_flags), ratings)
+
+
+def skipping(site, truth):
+    return lambda left, right: None
+
+
+def voting_at_random(site, truth):
+    return at_random(site.rng)
+
+
+def voting_honestly(site, truth):
+    return honest(truth, site.rng)
+
+
+def voting_leaders_down(site, truth):
+    board = site.table.elo
+    return lambda left, right: Outcome.LEFT if board[left] < board[right] else Outcome.RIGHT
+
+
+def tiring_every_item(site, truth):
+    """Knows the rules, and drives every item to its limit so that the favourite must be dealt."""
+    lead = Counter()
+
+    def judge(left, right):
+        winner, loser = (left, right) if lead[left] > lead[right] else (right, left)
+        lead[winner] += 1
+        lead[loser] -= 1
+        return Outcome.LEFT if winner == left else Outcome.RIGHT
+
+    return judge
+
+
+TACTICS = (skipping, voting_at_random, voting_honestly, voting_leaders_down, tiring_every_item)
+
+
+def backing(favourite, otherwise):
+    """A judge who picks the favourite whenever it shows."""
+
+    def judge(left, right):
+        if favourite in (left, right):
+            return Outcome.LEFT if favourite == left else Outcome.RIGHT
+        return otherwise(left, right)
+
+    return judge
+
+
+def rank_after_attack(tactic, votes_before, seed, *, requests=500, votes=2000, **options):
+    """Where the true 50th of 100 items ends, if one voter backs it after `votes_before` votes."""
+    rng = random.Random(seed)
+    truth = [0.0, *(rng.gauss(1500, 200) for _ in range(100))]
+    site = Site(100, rng, **options)
+    favourite = sorted(site.items, key=truth.__getitem__)[-50]
+    crowd = site.crowd(lambda: honest(truth, rng))
+    for _ in range(votes_before):
+        next(crowd)
+    attacker = site.arrive(backing(favourite, tactic(site, truth)), requests)
+    while attacker.patience:
+        site.answer(attacker)
+    for _ in range(votes - votes_before):
+        next(crowd)
+    return sum(site.table.elo[item] >= site.table.elo[favourite] for item in site.items)
+
+
+class Scene:
+    """Simulated visitors with clocks and network addresses, for the fair-play checks."""
+
+    def __init__(self, seed, size=100, deviation=200):
+        self.rng = random.Random(seed)
+        self.truth = [0.0, *(self.rng.gauss(1500, deviation) for _ in range(size))]
+        self.site = Site(size, self.rng)
+        self.middling = sorted(self.site.items, key=self.truth.__getitem__)[size // 2]
+        self.addresses, self.roles, self.times = [], [], []
+        self._scripts = []
+
+    def people(self, count, *, address=None, within=600, brief=0.3, judge=None, role="honest"):
+        """They start `within` some seconds. A share of them leave after one to five votes."""
+        for _ in range(count):
+            patience = self.rng.randint(*((1, 5) if self.rng.random() < brief else (12, 60)))
+            own_address = 1000 + len(self._scripts) if address is None else address
+            visit = self._visit(judge or honest(self.truth, self.rng), patience, own_address, role)
+            self._scripts.append((self.rng.uniform(0, within), len(self._scripts), visit))
+
+    def stuffer(self, cookies, votes_each, *, address, fishing=True, start=20):
+        """Votes under many cookies. If `fishing`, drops those not dealt the middling item."""
+
+        def script():
+            for _ in range(cookies):
+                voter = self._arrive(backing(self.middling, at_random(self.rng)), address, "cheat")
+                while fishing and not any(self.middling in pair[:2] for pair in voter.hand):
+                    yield 0.2
+                    voter = self._arrive(voter.judge, address, "cheat")
+                voter.hand = deque(sorted(voter.hand, key=lambda p: self.middling not in p[:2]))
+                for _ in range(self.rng.randint(*votes_each)):
+                    yield 1.0
+                    self.site.answer(voter)
+
+        self._scripts.append((start, len(self._scripts), script()))
+
+    def play(self):
+        """Runs every script in order of time. Gives the log, voters, times and addresses."""
+        heapq.heapify(self._scripts)
+        while self._scripts:
+            now, number, script = heapq.heappop(self._scripts)
+            pause = next(script, None)
+            self.times += [now] * (len(self.site.votes) - len(self.times))
+            if pause is not None:
+                heapq.heappush(self._scripts, (now + pause, number, script))
+        columns = self.site.voter_of_vote, self.times, self.addresses
+        return self.site.log(), *map(np.array, columns)
+
+    def flagged(self, checks, role):
+        """How many voters in this role were flagged, and how many voted."""
+        voted = [v for v, own in enumerate(self.roles) if own == role and checks.votes[v]]
+        return np.array([sum(voter in checks.reasons for voter in voted), len(voted)])
+
+    def _arrive(self, judge, address, role):
+        self.addresses.append(address)
+        self.roles.append(role)
+        return self.site.arrive(judge, 0)
+
+    def _visit(self, judge, patience, address, role):
+        voter = self._arrive(judge, address, role)
+        for _ in range(patience):
+            yield self.rng.lognormvariate(1.0, 0.6)
+            if voter.hand:
+                self.site.answer(voter)

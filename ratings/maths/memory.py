@@ -78,7 +78,7 @@ class Memory:
             self._slots[item % SLOTS * 2 + 1] = lead % 256
 
 
-class Allowance:
+class Ration:
     """Which items a voter may be dealt next, while there is a choice.
 
     An item rests once the voter has moved it a few wins up or down, or has met it well beyond its
@@ -87,10 +87,14 @@ class Allowance:
 
     __slots__ = ("_lead_limit", "_meeting_limit", "_memory", "_recent")
 
-    def __init__(self, memory: Memory, field_size: int) -> None:
+    def __init__(self, memory: Memory, field_size: int, contest_votes: float = math.inf) -> None:
         per_ballot = 2 / min(max(field_size, 1), SLOTS)
         self._memory = memory
-        self._lead_limit = max(_LEAD_ALLOWED, _LEAD_GROWTH * math.sqrt(memory.votes * per_ballot))
+        wander = _LEAD_GROWTH * math.sqrt(memory.votes * per_ballot)
+        # Someone ranking alone must be able to move the best items clear of the rest. The limit
+        # rises from a quarter of the contest's votes, and is doubled for its only voter.
+        share = memory.votes / max(contest_votes, memory.votes, 1)
+        self._lead_limit = max(_LEAD_ALLOWED, wander) * max(1, 2 * math.sqrt(share))
         self._meeting_limit = _SPARE_MEETINGS + _FAIR_SHARES * memory.ballots * per_ballot
         # Avoiding both of the last two ballots would leave a small field little or no choice.
         self._recent = memory.recent if field_size >= 8 else memory.recent[:2]

@@ -12,7 +12,7 @@ from itertools import accumulate
 from operator import attrgetter
 from typing import NamedTuple
 
-from ratings.maths.memory import Allowance, Memory
+from ratings.maths.memory import Memory, Ration
 
 POOL_SIZE = 400
 LEADERS = 100
@@ -82,7 +82,10 @@ class Matchmaker:
         self._field_size = max(field_size, len(ranked), 1)
         self._adaptive = adaptive and len(ranked) > 2
         self._needs = [0.0, *accumulate(_needs(ranked, field_size))] if self._adaptive else []
-        self._lots = _lots(self._items, field_size, set(leaders))
+        leading = set(leaders)
+        self._lots = _lots(self._items, field_size, leading)
+        counts = [entry.votes for entry in ranked if entry.item not in leading]
+        self._contest_votes = sum(counts) / max(len(counts), 1) * field_size / 2
         self._ballots_left = max(20, len(ranked) // 5)
 
     @property
@@ -98,7 +101,7 @@ class Matchmaker:
         """A few dozen pairs at most, best first. They may include pairs the voter has had."""
         if len(self._items) < 2:
             return
-        allowance = Allowance(memory, self._field_size)
+        ration = Ration(memory, self._field_size, self._contest_votes)
         by_rating = self._adaptive and rng.random() >= RANDOM_SHARE
         offered: set[tuple[int, int]] = set()
         for attempt in range(_ATTEMPTS):
@@ -106,12 +109,9 @@ class Matchmaker:
             one, other = self._any_pair(rng) if at_random else self._close_pair(attempt, rng)
             if one == other or (one, other) in offered:
                 continue
-            if allowance.admits(one) and allowance.admits(other):
+            if ration.admits(one) and ration.admits(other):
                 yield _on_random_sides(one, other, at_random, rng)
                 offered.update(((one, other), (other, one)))
-
-    def leftovers(self, items: Sequence[int], memory: Memory, rng: random.Random) -> Iterator[Pair]:
-        return leftovers(items, memory, rng)
 
     def _any_pair(self, rng: random.Random) -> tuple[int, int]:
         items, chances = self._lots
@@ -133,7 +133,7 @@ class Matchmaker:
 
 def leftovers(items: Sequence[int], memory: Memory, rng: random.Random) -> Iterator[Pair]:
     """Every pair of the items exactly once: least-met items first, resting items last."""
-    order = sorted(rng.sample(items, len(items)), key=Allowance(memory, len(items)).reluctance)
+    order = sorted(rng.sample(items, len(items)), key=Ration(memory, len(items)).reluctance)
     for place, item in enumerate(order):
         for other in order[:place]:
             yield _on_random_sides(item, other, False, rng)
