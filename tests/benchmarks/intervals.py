@@ -1,18 +1,20 @@
 """Whether the intervals and "Enough votes?" tell the truth, on votes simulated under our pairing.
 
-python -m tests.benchmarks.intervals [coverage] [awkward] [settled] [forecast] [large] [--runs N]
+python -m tests.benchmarks.intervals [TABLE…] [--runs N] [--seed N]
 """
 
 import argparse
+from contextlib import suppress
 from unittest.mock import patch
 
 import numpy as np
 
 from ratings.maths import strengths
-from ratings.maths.bradley_terry import fit
+from ratings.maths.bradley_terry import NoFit, fit, ratings
 from ratings.maths.certainty import assess
 from ratings.maths.elo import START
 from tests.benchmarks.winners import error, heading, normal, pairs_wrong, row, skewed, top_found
+from tests.maths.logs import llmfao
 from tests.simulation import simulate
 
 # The fit was developed on other seeds than these.
@@ -55,10 +57,10 @@ def coverage_rows(names, field, checkpoints, seeds, **options):
         [held(truth, run.log[:votes]) for votes in checkpoints]
         for truth, run in contests(field, max(checkpoints), seeds, **options)
     ]
-    for votes, (ratings, top, ranks, margin) in zip(
+    for votes, (rated, top, ranks, margin) in zip(
         checkpoints, np.transpose(results, (1, 2, 0)), strict=True
     ):
-        shares = f"{ratings.mean():.1%} ± {100 * error(ratings):.1f}", f"{top.mean():.1%}"
+        shares = f"{rated.mean():.1%} ± {100 * error(rated):.1f}", f"{top.mean():.1%}"
         rest = f"{ranks.mean():.1%}", f"±{margin.mean():.0f}"
         row(*names, f"{votes:,}", str(len(seeds)), *shares, *rest)
 
@@ -86,9 +88,9 @@ def awkward(seeds):
         coverage_rows([name], field, [votes], share_of(seeds, share), **options)
 
 
-def true_shares(truth, ratings, top_size):
-    ratings = np.nan_to_num(ratings[1:], nan=START)
-    return top_found(truth, ratings, top_size), 1 - pairs_wrong(truth, ratings)
+def true_shares(truth, by_item, top_size):
+    board = np.nan_to_num(by_item[1:], nan=START)
+    return top_found(truth, board, top_size), 1 - pairs_wrong(truth, board)
 
 
 def settled(seeds):
@@ -164,8 +166,35 @@ def large(seeds):
             row(f"{size:,}", str(deviation), f"{votes:,}", *(f"{ratio:.3f}" for ratio in ratios))
 
 
+def real(seeds):
+    """Standard errors on llmfao's real votes, as a ratio to those of a 1,000-round bootstrap."""
+    heading("Fit", "Lowest ratio", "Median", "Highest")
+    _, log = llmfao()
+    rng = np.random.default_rng(seeds[0])
+    rounds = [ratings(log[rng.integers(len(log), size=len(log))], prior=False) for _ in range(1000)]
+    for name, prior in [("Default", True), ("Plain", False)]:
+        ratios = np.percentile(fit(log, prior=prior).error / np.std(rounds, axis=0), [0, 50, 100])
+        row(name, *(f"{ratio:.2f}" for ratio in ratios))
+
+
+def plain(seeds):
+    """What adaptive pairing does to the intervals of the fit without a prior."""
+    heading("Votes", "Runs with a plain fit", "Ratings held", "Fitted spread ÷ true spread")
+    runs = list(contests(normal(100, 200), 8000, share_of(seeds, 0.25)))
+    for votes in (2000, 8000):
+        results = []
+        for truth, run in runs:
+            with suppress(NoFit):
+                result = fit(run.log[:votes], prior=False)
+                inside = (result.low[1:] <= truth) & (truth <= result.high[1:])
+                results.append((inside.mean(), result.spread / truth.std()))
+        share, stretch = np.mean(results, axis=0)
+        row(f"{votes:,}", f"{len(results)} of {len(runs)}", f"{share:.1%}", f"{stretch:.2f}")
+
+
 def main():
-    tables = {table.__name__: table for table in (coverage, awkward, settled, forecast, large)}
+    every_table = coverage, awkward, plain, real, large, settled, forecast
+    tables = {table.__name__: table for table in every_table}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", help=f"any of {', '.join(tables)}; all by default")
     parser.add_argument("--runs", type=int, default=200)
