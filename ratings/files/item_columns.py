@@ -63,7 +63,8 @@ def columns_by_name(names: list[str], top: Rows) -> dict[str, int]:
         if key := next((key for key in choices if key in keys), None):
             columns[field] = keys.index(key)
     if "title" not in columns and "picture" not in columns:
-        spare = [index for index in _wordy_columns(top) if index not in columns.values()]
+        wordy = _wordy_columns([row[: len(names)] for row in top])
+        spare = [index for index in wordy if index not in columns.values()]
         if spare:
             columns = {"title": spare[0], **columns}
     return columns

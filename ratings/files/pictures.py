@@ -132,6 +132,8 @@ def _animation(image: Image.Image) -> _Frames:
     # Count before keeping anything. A GIF states no total, and its frames may grow as it goes.
     pixels, canvas = 0, image.size
     for count, frame in enumerate(ImageSequence.Iterator(image), 1):
+        if frame.width > 2 * canvas[0] or frame.height > 2 * canvas[1]:
+            raise BadFile("The animation is damaged: a frame lies far outside the picture.")
         pixels += frame.width * frame.height
         if count > limits.FRAMES or pixels > limits.ANIMATION_PIXELS:
             raise BadFile(

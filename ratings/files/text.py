@@ -18,13 +18,22 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 def tidy(text: str) -> str:
     """NFC text with no outer spaces, and no control characters but tabs and line feeds."""
-    if not text.isprintable():
-        text = _SURROGATE.sub("\ufffd", _INVISIBLE.sub("", _LINE_END.sub("\n", text)))
-    return unicodedata.normalize("NFC", text).strip()
+    return _composed(_without_controls(text).strip())
 
 
 def one_line(text: str) -> str:
-    return " ".join(tidy(text).split())
+    return _composed(" ".join(_without_controls(text).split()))
+
+
+def _without_controls(text: str) -> str:
+    if text.isprintable():
+        return text
+    return _SURROGATE.sub("\ufffd", _INVISIBLE.sub("", _LINE_END.sub("\n", text)))
+
+
+def _composed(text: str) -> str:
+    # A long run of accents takes quadratic time, and text this long is past every limit anyway.
+    return text if len(text) > 5 * limits.DESCRIPTION_LENGTH else unicodedata.normalize("NFC", text)
 
 
 def last_part(path: str) -> str:

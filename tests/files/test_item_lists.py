@@ -133,6 +133,7 @@ def test_pasted_text(text, rows):
         ("title,link\nA,http://[", "Row 2: The link"),
         ("title,author\nCrosby, Stills,Nash", "Row 2: “Nash” is beyond the last column"),
         ('title,author\nA,B\n"C,D\nE,F', "Row 3: A quotation mark"),
+        ("by,link\nA,,B", "no column of titles"),
         ("title,Title,by\na,b,c", "Two columns are called “title”"),
         ("a\n" + "x" * 501, "Row 2: The title .* has 501 characters"),
         (b"\x89PNG\r\n\x1a\n" + bytes(40), "neither text nor a spreadsheet"),

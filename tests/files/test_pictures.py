@@ -145,6 +145,13 @@ def test_an_animation_keeps_its_frames_and_timing_at_every_size(format):
         assert frames == [(0, 50), (1, 200), (2, 100)]
 
 
+def test_a_frame_far_outside_the_picture_is_refused():
+    data = animation("GIF")
+    before, _, after = data.rpartition(b",\0\0\0\0(\0")
+    with pytest.raises(BadFile, match="far outside"):
+        prepare(before + b",\0\x10\0\x10(\0" + after)
+
+
 def test_the_pages_of_a_tiff_are_not_an_animation():
     assert prepare(animation("TIFF")).extension == "jpg"
 
