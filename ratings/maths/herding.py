@@ -46,8 +46,9 @@ def tree(visits: int, silent: float, seed: int) -> Tree:
     """A share `silent` of visitors do not respond. More visits carry on the same run."""
     to_respond, to_pick, to_vote = np.random.default_rng(seed).random((visits, 3)).T
     responds = to_respond >= silent
-    picks_first = _urn(to_pick[responds])
-    to_vote = to_vote[responds]
+    # Silent visitors use up no luck, so they slow a run without changing its course.
+    responses = responds.sum()
+    picks_first, to_vote = _urn(to_pick[:responses]), to_vote[:responses]
     return Tree(
         _branch(responds),
         _branch(picks_first),

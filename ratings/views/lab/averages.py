@@ -21,7 +21,7 @@ CONTROLS = {
     "adjustment": Number("Adjustment", _USUAL.adjustment, 0, 1, step=0.01, whole=False),
     # A field whose best average rests on a few dozen votes, which is the lesson's point.
     "seed": replace(SEED, default=17),
-    "order": Choice("Order the field by", ORDERS),
+    "order": Choice("Order the field by", "liquidity", ORDERS),
 }
 
 

@@ -34,12 +34,9 @@ class Number:
 @dataclass(frozen=True)
 class Choice:
     label: str
+    default: str
     options: Mapping[str, str]
-    """Labels by value. The first is the default."""
-
-    @property
-    def default(self) -> str:
-        return next(iter(self.options))
+    """Labels by value."""
 
     @property
     def rule(self) -> str:
@@ -63,6 +60,8 @@ class Panel:
         self.controls = controls
         self.values: dict[str, Any] = {name: control.default for name, control in controls.items()}
         self.problems: list[str] = []
+        self.turned = request.headers.get("HX-Trigger") == "panel"
+        """Whether the controls themselves sent this request, and so are to be left in place."""
         self.pressed = "set" in request.GET or "add" in request.GET
         given = request.GET.dict() | QueryDict(request.GET.get("set")).dict()
         additions = QueryDict(request.GET.get("add"))
@@ -78,8 +77,10 @@ class Panel:
                     f"“{control.label}” must be {control.rule}, so {self.values[name]} is used."
                 )
 
-    def address(self, **changes: object) -> str:
+    @property
+    def changed(self) -> dict[str, Any]:
+        return {k: value for k, value in self.values.items() if value != self.controls[k].default}
+
+    def address(self) -> str:
         """The shortest address that shows this state."""
-        defaults = {name: control.default for name, control in self.controls.items()}
-        state = {k: v for k, v in (self.values | changes).items() if v != defaults.get(k)}
-        return f"{self.path}?{urlencode(state)}" if state else self.path
+        return f"{self.path}?{urlencode(self.changed)}" if self.changed else self.path

@@ -18,11 +18,11 @@ CONTROLS = {
     "b": Number("B’s rating", 1500, 1000, 2000, step=5, whole=False),
     "k": Number("K", 32, 1, 100),
     "times": Number("Votes in a row", 1, 1, 6),
-    "winner": Choice("Winner", {"a": "A", "tie": "Tie", "b": "B"}),
+    "winner": Choice("Winner", "a", {"a": "A", "tie": "Tie", "b": "B"}),
     "votes": Number("Votes", 2000, 100, 8000, step=100),
     "items": Number("Items", 40, 5, 100),
     "spread": Number("Spread of truth", 200, 20, 400, step=10),
-    "pace": Choice("K in the contest", {"fixed": "Fixed at 32", "settling": "Settling"}),
+    "pace": Choice("K in the contest", "fixed", {"fixed": "Fixed at 32", "settling": "Settling"}),
     "seed": SEED,
 }
 

@@ -1,0 +1,130 @@
+"""One contest ranked in every way, each measured against Bradley–Terry.
+
+That fit is the yardstick because it uses the most: who met whom, in all the votes. Stars and the
+liquidity mean derive from it, so whatever parts them from it is their own doing.
+"""
+
+import math
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from ratings.maths import agreement, averages
+from ratings.maths.agreement import Agreement
+from ratings.maths.averages import Liquidity
+from ratings.maths.log import Floats, Ints
+from ratings.models import Order
+from ratings.results.standings import Standings
+
+# Items with the same record should tie, whatever the fit's last digits say.
+_DECIMALS = 6
+
+
+class Method(StrEnum):
+    VOTES = "votes"
+    WIN_RATE = "rate"
+    LAPLACE = "laplace"
+    STARS = "stars"
+    LIQUIDITY = "liquidity"
+    ELO = Order.ELO.value
+    BRADLEY_TERRY = Order.BRADLEY_TERRY.value
+
+
+@dataclass(frozen=True)
+class Cell:
+    score: float
+    rank: int
+    climb: int
+    """Places above the yardstick's, or 0 where a tie could account for the difference."""
+
+
+@dataclass(frozen=True)
+class Row:
+    item: int
+    wins: int
+    losses: int
+    ties: int
+    win_chance: float
+    bump: float
+    under: dict[Method, Cell]
+
+
+@dataclass(frozen=True)
+class Summary:
+    agreement: Agreement
+    first: Row
+    joint_first: int
+    """How many other items share first place."""
+    moved: int
+    furthest: Row | None
+    """The item that this method moves most, if it moves any."""
+
+
+class Rankings:
+    """Of the items that have a rank, of which there must be one. Arrays follow `items`."""
+
+    def __init__(self, standings: Standings, liquidity: Liquidity) -> None:
+        self.standings = standings
+        self.items = items = standings.ranking[Order.BRADLEY_TERRY]
+        votes = standings.votes[items]
+        points = standings.wins[items] + standings.ties[items] / 2
+        average = averages.average(standings.certainty.win_chance[items])
+        self.median_votes = float(np.median(votes))
+        self.bumps = averages.bump(votes, liquidity)
+        scores = {
+            Method.VOTES: votes.astype(np.float64),
+            Method.WIN_RATE: points / votes,
+            Method.LAPLACE: averages.laplace(points, votes),
+            Method.STARS: averages.stars(average),
+            Method.LIQUIDITY: averages.liquidity_mean(average, votes, liquidity),
+            Method.ELO: standings.elo[items],
+            Method.BRADLEY_TERRY: standings.fit.rating[items],
+        }
+        self.scores = {method: score.round(_DECIMALS) for method, score in scores.items()}
+        spans = {method: _places_spanned(score) for method, score in self.scores.items()}
+        best, worst = spans[Method.BRADLEY_TERRY]
+        self.ranks = {method: first for method, (first, _) in spans.items()}
+        self.climbs = {
+            method: np.maximum(best - last, 0) - np.maximum(first - worst, 0)
+            for method, (first, last) in spans.items()
+        }
+
+    def rows(self, method: Method, span: slice) -> list[Row]:
+        return [self._row(n) for n in np.argsort(self.ranks[method], kind="stable")[span]]
+
+    def rank_pairs(self, method: Method, most: int) -> list[tuple[int, int]]:
+        """(The yardstick's rank, the method's), for at most so many items, evenly spaced."""
+        every = math.ceil(len(self.items) / most)
+        ours, theirs = (self.ranks[each][::every] for each in (Method.BRADLEY_TERRY, method))
+        return list(zip(ours.tolist(), theirs.tolist(), strict=True))
+
+    def summary(self, method: Method) -> Summary:
+        ranks, moves = self.ranks[method], np.abs(self.climbs[method])
+        return Summary(
+            agreement.between(self.scores[Method.BRADLEY_TERRY], self.scores[method]),
+            first=self._row(int(ranks.argmin())),
+            joint_first=int((ranks == 1).sum()) - 1,
+            moved=int(np.count_nonzero(moves)),
+            furthest=self._row(int(moves.argmax())) if moves.any() else None,
+        )
+
+    def _row(self, n: int) -> Row:
+        item, standings = int(self.items[n]), self.standings
+        return Row(
+            item,
+            wins=int(standings.wins[item]),
+            losses=int(standings.losses[item]),
+            ties=int(standings.ties[item]),
+            win_chance=float(standings.certainty.win_chance[item]),
+            bump=float(self.bumps[n]),
+            under={
+                m: Cell(float(self.scores[m][n]), int(self.ranks[m][n]), int(self.climbs[m][n]))
+                for m in Method
+            },
+        )
+
+
+def _places_spanned(scores: Floats) -> tuple[Ints, Ints]:
+    """The first and last place that each item shares with its equals."""
+    return agreement.ranks(scores), len(scores) + 1 - agreement.ranks(-scores)

@@ -1,0 +1,70 @@
+"""The film's formula, tried on a contest's own votes."""
+
+from typing import TYPE_CHECKING, Any
+
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_safe
+
+from facemash.templating import is_htmx
+from ratings.charts import Axis, Chart, Series, line_chart
+from ratings.maths.movie import Fault, Formula
+from ratings.models import Contest
+from ratings.results import reports
+from ratings.results.names import Named, names_of
+from ratings.views import pages
+from ratings.views.access import managed
+from ratings.views.lab import curves
+
+if TYPE_CHECKING:
+    from ratings.results.formulas import Comparison
+
+_PAGE_SIZE = 15
+_PATH_CAPTIONS = {
+    Formula.ELO: "Elo’s leaders. No vote moves a rating by more than K, and a win never lowers it.",
+    Formula.FILM: "The same items under the film’s formula, which leaps whenever rivals are about "
+    "40 points apart.",
+    Formula.CARET: "With the caret, close rivals are both expected to win, so points drain away.",
+}
+
+
+@managed
+@require_safe
+def formulas(request: HttpRequest, contest: Contest) -> HttpResponse:
+    report = reports.get(contest, "formulas", polling=is_htmx(request))
+    context = {
+        "contest": contest,
+        "report": report,
+        "Formula": Formula,
+        "Fault": Fault,
+        "expected_scores": curves.expected_scores(),
+        "totals": curves.totals(),
+    }
+    if report and report.value.items:
+        context |= _evidence(request, contest, report.value)
+    return pages.page(request, "manage/formulas.html", context)
+
+
+def _evidence(request: HttpRequest, contest: Contest, comparison: "Comparison") -> dict[str, Any]:
+    under = comparison.under
+    page = pages.paged(request, len(under[Formula.ELO].places), _PAGE_SIZE)
+    boards = {formula: each.places[pages.span(page)] for formula, each in under.items()}
+    shown = {place.item for board in boards.values() for place in board}
+    for each in under.values():
+        shown |= {each.places[0].item, *each.paths}
+        shown |= {n for kept in each.examples.values() for e in kept for n in (e.left, e.right)}
+    names = names_of(contest, shown)
+    return {
+        "page": page,
+        "boards": boards,
+        "names": names,
+        "paths": {formula: _paths(formula, comparison, names) for formula in under},
+    }
+
+
+def _paths(formula: Formula, comparison: "Comparison", names: dict[int, Named]) -> Chart:
+    return line_chart(
+        _PATH_CAPTIONS[formula],
+        Axis("Votes so far", whole=True),
+        Axis("Rating"),
+        [Series(names[item].short, path) for item, path in comparison.under[formula].paths.items()],
+    )

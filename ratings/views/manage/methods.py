@@ -1,0 +1,94 @@
+"""Every way to rank a contest, side by side."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_safe
+
+from facemash.templating import is_htmx
+from ratings.charts import Axis, Chart, Dots, Series, Style, scatter
+from ratings.models import Contest, Order
+from ratings.results import reports
+from ratings.results.names import names_of
+from ratings.views import pages
+from ratings.views.access import managed
+from ratings.views.lab.controls import Choice, Number, Panel
+
+if TYPE_CHECKING:
+    from ratings.results.standings import Standings
+
+LABELS = {
+    "votes": "Vote count",
+    "rate": "Raw win rate",
+    "laplace": "Laplace",
+    "stars": "Stars",
+    "liquidity": "Liquidity mean",
+    "elo": "Elo",
+    "bt": "Bradley–Terry",
+}
+
+_PAGE_SIZE = 50
+_MOST_DOTS = 300
+
+
+@managed
+@require_safe
+def methods(request: HttpRequest, contest: Contest) -> HttpResponse:
+    report = reports.get(contest, "standings", polling=is_htmx(request))
+    context: dict[str, Any] = {"contest": contest, "report": report, "panel": None}
+    if report and len(report.value.ranking[Order.ELO]) > 1:
+        panel = Panel(request, _controls(report.value))
+        if panel.pressed:
+            return redirect(panel.address())
+        context |= {"panel": panel, **_comparison(request, contest, report.value, **panel.values)}
+    return pages.page(request, "manage/methods.html", context)
+
+
+def _controls(standings: "Standings") -> dict[str, Number | Choice]:
+    usual = standings.liquidity
+    # A power of ten, so that the range seldom changes under an open page as votes come in.
+    most = 10 ** math.ceil(math.log10(max(100, 2 * usual.ceiling)))
+    return {
+        "by": Choice("Look at", "liquidity", LABELS),
+        "floor": Number("Floor", usual.floor, 0, most),
+        "ceiling": Number("Ceiling", usual.ceiling, 1, most),
+        "adjustment": Number("Adjustment", usual.adjustment, 0, 1, step=0.01, whole=False),
+    }
+
+
+def _comparison(
+    request: HttpRequest, contest: Contest, standings: "Standings", *, by: str, **liquidity: float
+) -> dict[str, Any]:
+    # These need NumPy, which would slow the server's start.
+    from ratings.maths.averages import Liquidity
+    from ratings.results.methods import Method, Rankings
+
+    rankings = Rankings(standings, Liquidity(**liquidity))
+    page = pages.paged(request, len(rankings.items), _PAGE_SIZE)
+    rows = rankings.rows(Method(by), pages.span(page))
+    summaries = {method: rankings.summary(method) for method in Method}
+    pairs = rankings.rank_pairs(Method(by), _MOST_DOTS)
+    quoted = [row for each in summaries.values() for row in (each.first, each.furthest) if row]
+    return {
+        "labels": LABELS,
+        "page": page,
+        "rows": rows,
+        "summaries": summaries,
+        "median_votes": rankings.median_votes,
+        "names": names_of(contest, {row.item for row in rows + quoted}),
+        "picture": _picture(LABELS[by], pairs, len(rankings.items)),
+    }
+
+
+def _picture(label: str, pairs: list[tuple[int, int]], items: int) -> Chart:
+    ticks = sorted({1, (items + 1) // 2, items})
+    drawn = "Each dot is an item." if len(pairs) == items else f"{len(pairs)} items, evenly picked."
+    return scatter(
+        f"{drawn} On the line, the two methods agree. Above it, Bradley–Terry ranks it lower.",
+        Axis("Rank by Bradley–Terry", 1, items, ticks=ticks, flipped=True),
+        Axis(f"{label}: rank", 1, items, ticks=ticks, flipped=True),
+        [Dots("", pairs)],
+        series=[Series("", [(1, 1), (items, items)], Style.QUIET)],
+    )
