@@ -1,7 +1,8 @@
 """The one error that the readers raise, and the wording that their messages share."""
 
+from ratings.wording import listed
+
 _LONGEST_QUOTE = 60
-_MOST_LISTED = 5
 
 
 class BadFile(ValueError):
@@ -14,14 +15,8 @@ def quoted(value: str) -> str:
     return f"“{shown}…”" if len(value) > _LONGEST_QUOTE else f"“{shown}”"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
-
-
-def listed(values: list[str]) -> str:
-    shown = ", ".join(map(quoted, values[:_MOST_LISTED]))
-    more = len(values) - _MOST_LISTED
-    return f"{shown} and {more:,} more" if more > 0 else shown
+def all_quoted(values: list[str]) -> str:
+    return listed([quoted(value) for value in values])
 
 
 def check_bytes(size: int, limit: int, what: str) -> None:

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from ratings.files import limits
 from ratings.files.cells import unescape
-from ratings.files.errors import BadFile, check_bytes, check_length, counted, listed, quoted
+from ratings.files.errors import BadFile, all_quoted, check_bytes, check_length, quoted
 from ratings.files.item_columns import (
     CODE_FENCE,
     columns_by_content,
@@ -29,6 +29,7 @@ from ratings.files.tables import (
     rows_below,
 )
 from ratings.files.text import extension_of, last_part, one_line, size_of, tidy, title_from
+from ratings.wording import counted
 
 _NO_SEPARATOR = "\x1f"
 """A control character that lists do not hold, for reading a whole line as one cell."""
@@ -187,7 +188,7 @@ def _notes_on_header(header: Header, columns: dict[str, int], top: Rows) -> list
         notes.append(f"Took {quoted(header.cells[0])} as the column's name, not as an item.")
     used = columns.values()
     if unused := [name for i, name in enumerate(header.cells) if i not in used and name.strip()]:
-        notes.append(f"Ignored {counted(len(unused), 'column')}: {listed(unused)}.")
+        notes.append(f"Ignored {counted(len(unused), 'column')}: {all_quoted(unused)}.")
     return notes
 
 

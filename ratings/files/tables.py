@@ -11,7 +11,7 @@ from itertools import chain, islice
 from typing import BinaryIO, Self, TextIO
 
 from ratings.files import limits
-from ratings.files.errors import BadFile, listed, quoted
+from ratings.files.errors import BadFile, all_quoted, quoted
 from ratings.files.text import decoded
 from ratings.files.workbooks import is_workbook, sheets_as_csv
 
@@ -139,7 +139,9 @@ def open_sheet(file: BinaryIO, find: HeaderFinder) -> Iterator[Sheet]:
 
         chosen = next(filter(has_header, paths), next(iter(paths)))
         others = [name for name in paths if name != chosen]
-        notes = (f"Read the sheet {quoted(chosen)}, and not {listed(others)}.",) if others else ()
+        notes = (
+            (f"Read the sheet {quoted(chosen)}, and not {all_quoted(others)}.",) if others else ()
+        )
         with paths[chosen].open(encoding="utf-8", newline="") as text:
             yield Sheet(text, from_workbook=True, notes=notes)
 

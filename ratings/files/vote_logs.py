@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ratings.files import limits
 from ratings.files.cells import unescape
-from ratings.files.errors import BadFile, counted, listed, quoted
+from ratings.files.errors import BadFile, all_quoted, quoted
 from ratings.files.json_records import json_batches
 from ratings.files.tables import (
     Batch,
@@ -46,6 +46,7 @@ from ratings.files.vote_names import (
 from ratings.files.vote_times import Times
 from ratings.maths.elo import Outcome
 from ratings.maths.log import Flags, Floats
+from ratings.wording import counted
 
 _PROGRESS_STEP = 20_000
 _SKIP, _UNKNOWN = 3, 4
@@ -126,7 +127,7 @@ def _from_table(sheet: Sheet) -> tuple["_Reader", Iterable[Batch]]:
     layout = layout_of(header.cells) if header else None
     if header is None or layout is None:
         tops = (next(filter(any, sheet.top(separator)), []) for separator in sheet.separators)
-        raise BadFile(f"{EXPECTED} This file starts with {listed(max(tops, key=len) or [''])}.")
+        raise BadFile(f"{EXPECTED} This file starts with {all_quoted(max(tops, key=len) or [''])}.")
     check_distinct(header, layout.columns)
     keys = map(column_key, header.cells)
     positions = {key: index for index, key in enumerate(keys) if key in layout.columns}

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ratings.files import limits
-from ratings.files.errors import BadFile, check_length, counted, quoted
+from ratings.files.errors import BadFile, check_length, quoted
 from ratings.files.text import one_line, tidy
+from ratings.wording import counted
 
 Codes = NDArray[np.int32]
 Cell = TypeVar("Cell")

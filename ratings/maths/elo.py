@@ -7,6 +7,7 @@ from enum import IntEnum
 START = 1500.0
 SCALE = 400.0
 POINTS_PER_LOGIT = SCALE / math.log(10)
+SMALLEST_K, LARGEST_K = 0.01, 1000.0
 
 # 10 ** 300 still fits a float, and the expected score is 0 to within rounding long before that.
 _LARGEST_EXPONENT = 300.0

@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN = .venv/bin
+
+.PHONY: run test lint bench accuracy
+
+run: .venv/for-running
+	$(BIN)/python manage.py serve --demo $(ARGS)
+
+test: .venv/for-testing
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: .venv/for-checking
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/for-testing
+	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+accuracy: .venv/for-testing
+	$(BIN)/python -m tests.benchmarks.winners
+	$(BIN)/python -m tests.benchmarks.intervals
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Facemash needs Python 3.11 or later. Name one: make run PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/for-running: requirements.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet -r requirements.txt
+	@touch $@
+
+.venv/for-testing: requirements.txt tests/requirements.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet -r tests/requirements.txt
+	@touch $@
+
+.venv/for-checking: requirements.txt tests/requirements.txt .ci/requirements.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet -r .ci/requirements.txt
+	@touch $@

@@ -1,0 +1,19 @@
+"""The `facemash` command, which `manage.py` also runs."""
+
+import os
+import sys
+
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "facemash.settings"
+    # Our matrices are small, and spinning BLAS threads would take cores from the voters.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        # Django would hide a bad setting behind "Unknown command".
+        import facemash.settings  # noqa: F401
+    except ImproperlyConfigured as error:
+        sys.exit(f"Facemash cannot start: {error}")
+    execute_from_command_line()

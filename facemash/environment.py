@@ -1,0 +1,151 @@
+"""The `FACEMASH_*` variables and `DATABASE_URL`, read once and checked loudly."""
+
+import ipaddress
+import math
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.core.exceptions import ImproperlyConfigured
+
+PACKAGE = Path(__file__).resolve().parent
+INSTALLED = (PACKAGE / "templates").is_dir()
+ASSETS = PACKAGE if INSTALLED else PACKAGE.parent
+"""The folder that holds `templates/` and `static/`."""
+
+SECRET_KEY_FILE = "secret_key"
+WRITE_WAIT_SECONDS = 5
+
+
+def data_folder() -> Path:
+    if chosen := os.environ.get("FACEMASH_DATA_DIR"):
+        folder = Path(chosen).expanduser().resolve()
+    elif INSTALLED:
+        from platformdirs import user_data_path
+
+        folder = user_data_path("facemash", appauthor=False)
+    else:
+        folder = ASSETS / "data"
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise ImproperlyConfigured(
+            f"the data folder {folder} cannot be made ({error.strerror}). Set FACEMASH_DATA_DIR."
+        ) from error
+    return folder
+
+
+def secret_key(folder: Path) -> str:
+    if given := os.environ.get("FACEMASH_SECRET_KEY"):
+        if len(given) < 32:
+            raise ImproperlyConfigured("FACEMASH_SECRET_KEY needs at least 32 characters.")
+        return given
+    path = folder / SECRET_KEY_FILE
+    try:
+        if not path.exists():
+            _write_once(path, secrets.token_urlsafe(48))
+        return path.read_text().strip()
+    except OSError as error:
+        raise ImproperlyConfigured(f"{path} cannot be used ({error.strerror}).") from error
+
+
+def _write_once(path: Path, text: str) -> None:
+    """Create an owner-only file whole. Of two processes that race, the first wins."""
+    with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
+        draft.write(text)
+        draft.flush()
+        os.fsync(draft.fileno())
+        with suppress(FileExistsError):
+            os.link(draft.name, path)
+
+
+def public_url() -> str:
+    """`scheme://host[:port]` as browsers send it in an Origin header, or "" if unset."""
+    given = os.environ.get("FACEMASH_URL", "").strip()
+    if not given:
+        return ""
+    parts = urlsplit(given.lower())
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.path not in ("", "/"):
+        raise ImproperlyConfigured(
+            f"FACEMASH_URL is {given!r}. It must look like https://vote.example.org, with no path."
+        )
+    default_port = ":443" if parts.scheme == "https" else ":80"
+    return f"{parts.scheme}://{parts.netloc.removesuffix(default_port)}"
+
+
+def trusted_proxies() -> list[str]:
+    proxies = os.environ.get("FACEMASH_PROXIES", "").replace(",", " ").split()
+    for proxy in proxies:
+        try:
+            ipaddress.ip_network(proxy)
+        except ValueError as error:
+            raise ImproperlyConfigured(f"FACEMASH_PROXIES: {error}.") from error
+    return proxies
+
+
+def rate_factor() -> float:
+    given = os.environ.get("FACEMASH_RATE_FACTOR") or "1"
+    with suppress(ValueError):
+        if 0 < float(given) < math.inf:
+            return float(given)
+    raise ImproperlyConfigured(f"FACEMASH_RATE_FACTOR is {given!r}. It must be a number above 0.")
+
+
+def database(folder: Path) -> dict[str, Any]:
+    url = os.environ.get("DATABASE_URL")
+    if not url:
+        return {
+            "ENGINE": "facemash.sqlite",
+            "NAME": folder / "facemash.sqlite3",
+            "CONN_MAX_AGE": None,
+            "OPTIONS": {
+                "transaction_mode": "IMMEDIATE",
+                "timeout": WRITE_WAIT_SECONDS,
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+            },
+        }
+    if not url.startswith(("postgres://", "postgresql://")):
+        raise ImproperlyConfigured("DATABASE_URL must start with postgresql://.")
+    _require("psycopg", extra="postgres", setting="DATABASE_URL")
+    import dj_database_url
+
+    config = dict(dj_database_url.parse(url, conn_max_age=None, conn_health_checks=True))
+    options: Any = config.get("OPTIONS", {})
+    config["OPTIONS"] = {
+        "connect_timeout": WRITE_WAIT_SECONDS,
+        # A host that vanishes in mid-vote must not keep its contest locked.
+        "options": f"-c lock_timeout={WRITE_WAIT_SECONDS}s "
+        "-c idle_in_transaction_session_timeout=60s",
+        **options,
+    }
+    return config
+
+
+def file_storage(folder: Path) -> dict[str, Any]:
+    bucket = os.environ.get("FACEMASH_S3_BUCKET")
+    if not bucket:
+        return {
+            "BACKEND": "facemash.storage.DurableFileStorage",
+            "OPTIONS": {"location": folder / "files", "allow_overwrite": True},
+        }
+    _require("storages", extra="s3", setting="FACEMASH_S3_BUCKET")
+    return {
+        "BACKEND": "storages.backends.s3.S3Storage",
+        "OPTIONS": {
+            "bucket_name": bucket,
+            "endpoint_url": os.environ.get("FACEMASH_S3_ENDPOINT") or None,
+            "max_memory_size": 8 * 2**20,
+        },
+    }
+
+
+def _require(module: str, *, extra: str, setting: str) -> None:
+    if find_spec(module) is None:
+        raise ImproperlyConfigured(
+            f"{setting} needs the '{extra}' extra. In a checkout: pip install '.[{extra}]'"
+        )

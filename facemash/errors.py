@@ -1,0 +1,47 @@
+"""Error pages. They touch neither the database nor the session, which may be what failed."""
+
+from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
+from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+
+from facemash.templating import is_htmx
+
+
+def error_page(request: HttpRequest, status: int, heading: str, advice: str) -> HttpResponse:
+    if is_htmx(request):
+        return HttpResponse(
+            f"{heading}. {advice}", status=status, content_type="text/plain; charset=utf-8"
+        )
+    context = {"status": status, "heading": heading, "advice": advice}
+    return HttpResponse(render_to_string("error.html", context), status=status)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, TooManyFilesSent):
+        return error_page(request, 400, "Too many files at once", "Send them as one zip.")
+    if isinstance(exception, RequestDataTooBig):
+        return error_page(request, 413, "That is too much text", "Upload it as a file.")
+    return error_page(request, 400, "That request made no sense", "Go back and try again.")
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    advice = str(exception) or "Your account may not see this page."
+    return error_page(request, 403, "Not open to you", advice)
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    return error_page(
+        request, 403, "This page has gone stale", "Allow cookies for this site, and reload."
+    )
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return error_page(
+        request, 404, "Nothing here", "Check the address, or ask whoever sent it for a new link."
+    )
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    return error_page(
+        request, 500, "Something broke on our side", "The error is in the log. Please try again."
+    )

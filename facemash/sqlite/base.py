@@ -1,0 +1,81 @@
+"""Django's SQLite backend, with writers that queue.
+
+SQLite's own wait for the write lock sleeps and retries, so under load an unlucky vote waits
+hundreds of milliseconds and an import can starve. Here a transaction first takes a lock that
+wakes the next waiter at once. SQLite's lock still guards the data; this one only orders the queue.
+"""
+
+import os
+import sys
+import threading
+from functools import cache
+
+from django.db import OperationalError
+from django.db.backends.sqlite3 import base
+
+from facemash.environment import WRITE_WAIT_SECONDS
+
+if sys.platform != "win32":
+    import fcntl
+
+
+class _WriterQueue:
+    """Threads queue on a lock, and the first of each process queues on a file."""
+
+    def __init__(self, database: str) -> None:
+        self._threads = threading.Lock()
+        self._file = os.open(f"{database}-queue", os.O_CREAT | os.O_RDWR, 0o600)
+
+    def enter(self) -> None:
+        if not self._threads.acquire(timeout=WRITE_WAIT_SECONDS):
+            raise OperationalError("database is locked")
+        if sys.platform != "win32":
+            fcntl.flock(self._file, fcntl.LOCK_EX)
+
+    def leave(self) -> None:
+        if sys.platform != "win32":
+            fcntl.flock(self._file, fcntl.LOCK_UN)
+        self._threads.release()
+
+
+@cache
+def _queue_for(database: str, process: int) -> _WriterQueue:
+    """One for each process: a forked child must not share its parent's open file."""
+    return _WriterQueue(database)
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    _queue: _WriterQueue | None = None
+
+    def _start_transaction_under_autocommit(self) -> None:
+        queue = _queue_for(str(self.settings_dict["NAME"]), os.getpid())
+        queue.enter()
+        self._queue = queue
+        try:
+            with self.wrap_database_errors:
+                self.connection.execute("BEGIN IMMEDIATE")
+        except BaseException:
+            self._leave_queue()
+            raise
+
+    def _commit(self) -> None:
+        # If this fails, Django rolls back, and the queue is left then.
+        super()._commit()  # type: ignore[misc]
+        self._leave_queue()
+
+    def _rollback(self) -> None:
+        try:
+            super()._rollback()  # type: ignore[misc]
+        finally:
+            self._leave_queue()
+
+    def _close(self) -> None:
+        try:
+            super()._close()  # type: ignore[misc]
+        finally:
+            self._leave_queue()
+
+    def _leave_queue(self) -> None:
+        queue, self._queue = self._queue, None
+        if queue:
+            queue.leave()

@@ -1,0 +1,22 @@
+from django.contrib import admin
+from django.contrib.auth.views import LogoutView
+from django.urls import include, path
+from django.views.generic import RedirectView
+
+from facemash import health, login, static_files
+
+urlpatterns = [
+    path("", include("ratings.urls")),
+    path("static/<path:path>", static_files.serve),
+    path("healthz", health.healthz),
+    path("login/", login.SignIn.as_view(), name="login"),
+    path("logout/", LogoutView.as_view(), name="logout"),
+    path("admin/login/", login.SignIn.as_view(next_page="admin:index")),
+    path("admin/", admin.site.urls),
+    path("favicon.ico", RedirectView.as_view(url="/static/icon.svg", permanent=True)),
+]
+
+handler400 = "facemash.errors.bad_request"
+handler403 = "facemash.errors.forbidden"
+handler404 = "facemash.errors.not_found"
+handler500 = "facemash.errors.server_error"

@@ -1,0 +1,76 @@
+"""The two contests that `serve --demo` makes, once."""
+
+import io
+
+import numpy as np
+from django.db import transaction
+
+from ratings.demo.pictures import draw_all
+from ratings.editing import contests
+from ratings.files.item_import import import_items
+from ratings.files.vote_import import import_votes
+from ratings.files.vote_logs import VoteLog
+from ratings.maths import simulated
+from ratings.models import Contest, Installation, State
+
+_VOTES = 400
+_VOTERS = 16
+_DEVIATION = 200
+
+_INVENTIONS = """\
+The printing press
+Vaccines
+The bicycle
+The electric light
+Anaesthesia
+The wheel
+The refrigerator
+The internet
+Writing
+The washing machine
+Spectacles
+The number zero
+The flush toilet
+The steam engine
+Antibiotics
+The compass
+Photography
+The transistor
+Sliced bread
+The shipping container
+"""
+
+
+def make_demo() -> None:
+    """One transaction, so that a first start that is cut short leaves no half a demo."""
+    pictures = [(f"{title}.jpg", io.BytesIO(data)) for title, data in draw_all()]
+    with transaction.atomic():
+        if not Installation.objects.filter(demo_made=False).update(demo_made=True):
+            return
+        inventions = _contest("Inventions", "Which invention changed life more?")
+        import_items(inventions, [("inventions.txt", io.BytesIO(_INVENTIONS.encode()))])
+
+        posters = _contest("Posters", "Which would you hang on your wall?", simulated=True)
+        import_items(posters, pictures)
+        titles = list(posters.items.order_by("number").values_list("title", flat=True))
+        import_votes(posters, _simulated_votes(titles))
+
+
+def _contest(title: str, question: str, *, simulated: bool = False) -> Contest:
+    contest = Contest(title=title, question=question, state=State.OPEN, simulated=simulated)
+    return contests.create(contest)
+
+
+def _simulated_votes(titles: list[str]) -> VoteLog:
+    log = simulated.contest(len(titles), _DEVIATION, _VOTES, seed=3).log
+    return VoteLog(
+        titles=titles,
+        ids=None,
+        voters=[f"Simulated voter {number + 1}" for number in range(_VOTERS)],
+        left=log.left.astype(np.int32),
+        right=log.right.astype(np.int32),
+        outcome=log.outcome.astype(np.int8),
+        voter=np.arange(_VOTES, dtype=np.int32) * _VOTERS // _VOTES,
+        time=np.full(_VOTES, np.nan),
+        notes=[],
+    )

@@ -1,0 +1,1 @@
+"""An owner's changes to contests, items and invitations, for pages, commands and the admin."""

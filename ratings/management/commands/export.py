@@ -1,0 +1,40 @@
+import io
+import sys
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import CommandError
+
+from ratings.files import exports
+from ratings.management.base import FacemashCommand, existing_contest
+from ratings.results import standings
+
+
+class Command(FacemashCommand):
+    help = "Write a leaderboard, freshly computed, or the votes to standard output."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("slug")
+        parser.add_argument("what", choices=["leaderboard", "votes"])
+        parser.add_argument("--format", choices=["csv", "json"], default="csv")
+        parser.add_argument("--prior", choices=["none"], help="the plain Bradley–Terry fit")
+        parser.add_argument("--all", action="store_true", help="also skips and void votes")
+
+    def handle(self, *, slug: str, what: str, **options: Any) -> None:
+        contest = existing_contest(slug)
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            # The same bytes on every system, whatever its locale.
+            sys.stdout.reconfigure(encoding="utf-8", newline="")
+        with self.progress() as progress:
+            if what == "votes":
+                pieces = exports.votes_file(
+                    contest, options["format"], everything=options["all"], progress=progress
+                )
+            else:
+                try:
+                    fresh = standings.compute(contest, prior=options["prior"] != "none")
+                except standings.NoPlainFit as error:
+                    raise CommandError(error) from error
+                pieces = exports.leaderboard_file(contest, fresh, options["format"])
+            for piece in pieces:
+                self.stdout.write(piece, ending="")

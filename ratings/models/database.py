@@ -1,0 +1,89 @@
+"""Transactions and bulk writes that behave alike on SQLite and PostgreSQL."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any, TypeVar
+
+from django.db import connection, models, transaction
+
+from ratings.models.contests import Contest
+from ratings.models.votes import Ledger
+
+T = TypeVar("T")
+
+
+def batches(things: Iterable[T], size: int) -> Iterator[list[T]]:
+    remaining = iter(things)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
+@contextmanager
+def locked(contest: Contest) -> Iterator[Ledger]:
+    """A transaction with the contest to itself. Changes to the ledger are saved at the end."""
+    with transaction.atomic():
+        ledger = Ledger.objects.select_for_update().get(contest=contest)
+        yield ledger
+        ledger.save()
+    contest.ledger = ledger
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """Reads inside see one moment. Unlike `atomic()`, this takes no write lock on SQLite."""
+    if connection.in_atomic_block or getattr(connection, "in_snapshot", False):
+        yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "BEGIN DEFERRED"
+            if connection.vendor == "sqlite"
+            else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+        )
+        connection.in_snapshot = True  # type: ignore[attr-defined]
+        try:
+            yield
+        finally:
+            connection.in_snapshot = False  # type: ignore[attr-defined]
+            cursor.execute("ROLLBACK")
+
+
+def rows_of(query: models.QuerySet[Any, Any]) -> list[tuple[Any, ...]]:
+    """The rows of a `values_list` query, without the ORM's work on each."""
+    with connection.cursor() as cursor:
+        cursor.execute(*query.query.sql_with_params())
+        rows: list[tuple[Any, ...]] = cursor.fetchall()
+    return rows
+
+
+def insert_rows(
+    model: type[models.Model],
+    names: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    constants: Mapping[str, Any],
+) -> None:
+    """Insert plain values, many times faster than `bulk_create`.
+
+    Fields that are in neither `names` nor `constants` get their defaults.
+    """
+    columns = {field.name: field.column for field in model._meta.concrete_fields}
+    shared = {
+        field.name: field.get_default()
+        for field in model._meta.concrete_fields
+        if field.name not in names
+        and not (field.primary_key or field.null or field.has_db_default())
+    } | dict(constants)
+    quote = connection.ops.quote_name
+    quoted = ", ".join(quote(str(columns[name])) for name in [*names, *shared])
+    target = f"{model._meta.db_table} ({quoted})"
+    tail = tuple(shared.values())
+    whole_rows = ((*row, *tail) for row in rows) if tail else rows
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        if connection.vendor == "sqlite":
+            marks = ", ".join("?" * (len(names) + len(shared)))
+            connection.connection.executemany(f"INSERT INTO {target} VALUES ({marks})", whole_rows)
+        else:
+            with cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                for row in whole_rows:
+                    copy.write_row(row)

@@ -1,0 +1,204 @@
+"""The vote log and all that is derived from it. Only `ratings.voting` writes these tables."""
+
+import secrets
+
+from django.db import models
+from django.db.models import Q
+
+from ratings.files import limits
+from ratings.maths.elo import Outcome
+from ratings.models.contests import Contest
+
+
+def new_stamp() -> int:
+    return secrets.randbits(62)
+
+
+class Choice(models.IntegerChoices):
+    RIGHT = Outcome.RIGHT.value, "right"
+    TIE = Outcome.TIE.value, "tie"
+    LEFT = Outcome.LEFT.value, "left"
+    SKIP = 3, "skip"
+
+
+class Ledger(models.Model):
+    """A contest's running state, apart from its settings so that no form can overwrite it.
+
+    Every write to a contest first locks this row. So its votes commit in the order of their ids,
+    and two writers cannot deadlock.
+    """
+
+    contest = models.OneToOneField(Contest, models.CASCADE, primary_key=True)
+    fixed_k = models.FloatField(null=True)
+    votes = models.PositiveBigIntegerField(default=0)
+    """Counted votes."""
+    version = models.PositiveBigIntegerField(default=0)
+    """Rises with everything that could change a report."""
+
+    last_number = models.PositiveIntegerField(default=0)
+    active_items = models.PositiveIntegerField(default=0)
+    items_stamp = models.BigIntegerField(default=new_stamp)
+    """Changes whenever an item does."""
+
+    generation = models.PositiveIntegerField(default=0)
+    """The ratings in force. A recompute writes a new generation beside them, then switches."""
+    replayed = models.PositiveBigIntegerField(default=0)
+    """The last vote id that this generation's `History` covers."""
+    sealed = models.PositiveBigIntegerField(default=0)
+    """The last vote id that a recompute has read. Votes up to here can no longer be undone."""
+    claim = models.PositiveIntegerField(default=0)
+    """The generation that the latest recompute or import is writing."""
+    claim_renewed = models.FloatField(default=0)
+
+    def note_changed_items(self, more_active: int = 0) -> None:
+        self.active_items += more_active
+        self.items_stamp = new_stamp()
+        self.version += 1
+
+
+class VoteImport(models.Model):
+    """A vote log that was added, remembered so that it is not added again."""
+
+    contest = models.ForeignKey(Contest, models.CASCADE, related_name="imports")
+    digest = models.CharField(max_length=64)
+    votes = models.PositiveBigIntegerField()
+
+
+class Voter(models.Model):
+    contest = models.ForeignKey(Contest, models.CASCADE, related_name="voters", db_index=False)
+    key = models.CharField(max_length=40, null=True)
+    """The secret in the voter's cookie or invitation. Imported and cleared voters have none."""
+    name = models.CharField(max_length=limits.NAME_LENGTH, default="")
+    invited = models.BooleanField(default=False)
+    revoked = models.BooleanField(default=False)
+    imported = models.BooleanField(default=False)
+    sides_known = models.BooleanField(default=True)
+    """False if imported from a log of winners and losers, which puts each winner on the left."""
+    address = models.CharField(max_length=32, default="")
+    """A keyed hash, never the address itself."""
+
+    # Any of these three makes the voter's votes void.
+    excluded = models.BooleanField(default=False)
+    cleared = models.BooleanField(default=False)
+    staged = models.BooleanField(default=False)
+
+    votes = models.PositiveIntegerField(default=0)
+    skips = models.PositiveIntegerField(default=0)
+    last_serial = models.PositiveIntegerField(default=0)
+    hand = models.BinaryField(default=b"")
+    """The ballots that the voter holds: see `voting.ballots`."""
+    memory = models.BinaryField(default=b"")
+    """The items that the voter has met: see `maths.memory`."""
+    undoable = models.PositiveIntegerField(default=0)
+    """The serial of the ballot last answered, or 0 once that is undone."""
+    answered_at = models.FloatField(default=0)
+    rested_at = models.FloatField(default=0)
+    """The state of the voter's rate limit: see `ratings.rates`."""
+
+    VOID_FLAGS = ("excluded", "cleared", "staged")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["contest", "key"], name="voter_once")]
+
+    def __str__(self) -> str:
+        return self.name or f"Voter {self.pk}"
+
+    def link(self, contest_address: str) -> str:
+        """An invitation's personal link."""
+        return f"{contest_address}?invite={self.key}"
+
+    @staticmethod
+    def new_key() -> str:
+        return secrets.token_urlsafe(18)
+
+
+class Vote(models.Model):
+    """One answer to a ballot, or one row of an imported log. Their ids give their order."""
+
+    contest = models.ForeignKey(Contest, models.CASCADE, related_name="votes", db_index=False)
+    # A database constraint would need one more index on the vote path. Voters are only ever
+    # deleted after their votes.
+    voter = models.ForeignKey(
+        Voter, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False
+    )
+    left = models.IntegerField(db_column="left_item")
+    right = models.IntegerField(db_column="right_item")
+    choice = models.SmallIntegerField(choices=Choice)
+    time = models.FloatField(null=True)
+    """Seconds since 1970. An imported log may have none."""
+    ballot = models.IntegerField(null=True)
+    """The ballot's serial. Imported votes have none."""
+    random = models.BooleanField("pair drawn at random", db_default=False)
+    undone = models.BooleanField(db_default=False)
+
+    # Ratings just before the vote, if it moved them. Undo winds back through these. They hold
+    # only for votes after `Ledger.replayed`.
+    left_before = models.FloatField(null=True)
+    right_before = models.FloatField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["voter", "ballot"],
+                condition=Q(ballot__isnull=False),
+                name="ballot_counts_once",
+            ),
+            models.CheckConstraint(
+                condition=~Q(left=models.F("right")) & Q(choice__range=(0, 3)),
+                name="vote_is_well_formed",
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["contest", "id"], name="vote_in_order"),
+            models.Index(
+                fields=["voter", "left", "right"],
+                condition=Q(ballot__isnull=False),
+                name="vote_by_pair",
+            ),
+            models.Index(
+                fields=["contest", "left", "id"],
+                condition=Q(left_before__isnull=False),
+                name="vote_by_left",
+            ),
+            models.Index(
+                fields=["contest", "right", "id"],
+                condition=Q(right_before__isnull=False),
+                name="vote_by_right",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Vote {self.pk}"
+
+
+class Rating(models.Model):
+    """An item's Elo rating and tallies. An item with no counted vote has no row."""
+
+    pk = models.CompositePrimaryKey("contest", "generation", "number")
+    contest = models.ForeignKey(Contest, models.CASCADE, related_name="+", db_index=False)
+    generation = models.PositiveIntegerField()
+    number = models.PositiveIntegerField()
+    elo = models.FloatField()
+    wins = models.PositiveIntegerField()
+    losses = models.PositiveIntegerField()
+    ties = models.PositiveIntegerField()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["contest", "generation", "-elo", "number"], name="rating_by_elo")
+        ]
+
+
+class History(models.Model):
+    """A run of one item's votes as a recompute replayed them, so that it need not edit the log."""
+
+    contest = models.ForeignKey(Contest, models.CASCADE, related_name="+", db_index=False)
+    generation = models.PositiveIntegerField()
+    number = models.PositiveIntegerField()
+    meetings = models.BinaryField()
+
+    MEETING = [("opponent", "<u4"), ("half_points", "u1"), ("elo_after", "<f4")]
+    """The NumPy record type of which `meetings` is an array."""
+
+    class Meta:
+        indexes = [models.Index(fields=["contest", "generation", "number"], name="history_by_item")]

@@ -1,0 +1,54 @@
+"""Rate limits, kept in the database so that they hold across workers and hosts.
+
+A limit's whole state is one number: the time at which its source will be fully rested. Each
+action pushes that later, and the source must wait once it lies a whole burst ahead.
+"""
+
+import math
+import time
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.db import transaction
+
+from ratings.models import Allowance
+
+
+class TooFast(Exception):
+    def __init__(self, what: str, seconds: float) -> None:
+        self.seconds = math.ceil(seconds)
+        super().__init__(f"Too many {what}. Try again in {self.seconds} s.")
+
+
+@dataclass(frozen=True)
+class Limit:
+    what: str
+    burst: int
+    per_hour: int
+
+    def spend(self, rested_at: float, now: float) -> float:
+        """The state after one more action. Raises `TooFast` if it is one too many."""
+        cost: float = 3600 / self.per_hour / settings.RATE_FACTOR
+        owed = max(rested_at - now, 0)
+        wait = owed + cost - max(3600 * self.burst / self.per_hour, cost)
+        if wait > 1e-6:
+            raise TooFast(self.what, wait)
+        return now + owed + cost
+
+    def charge(self, contest_id: int, address: str) -> None:
+        key = f"{self.what} {contest_id} {address}"
+        with transaction.atomic():
+            allowance, _ = Allowance.objects.select_for_update().get_or_create(
+                key=key, defaults={"rested_at": 0}
+            )
+            allowance.rested_at = self.spend(allowance.rested_at, time.time())
+            allowance.save()
+
+
+# For each voter. The page itself allows at most five clicks a second.
+VOTES = Limit("votes", burst=60, per_hour=4 * 3600)
+
+# For each network address in each contest. A hall full of people may share one.
+NEW_VOTERS = Limit("new voters from your network", burst=600, per_hour=600)
+ENTRIES = Limit("entries from your network", burst=600, per_hour=200)
+COMPLAINTS = Limit("reports from your network", burst=200, per_hour=60)

@@ -1,0 +1,1 @@
+"""Standings, the formula comparison and voter checks. Reads only."""

@@ -1,0 +1,133 @@
+"""How the voting went: who took part and when, and whether they played fair."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import numpy as np
+
+from ratings.maths import bradley_terry, fair_play
+from ratings.maths.fair_play import Bias, VoterChecks
+from ratings.maths.log import Flags, Floats, Ints, Log
+from ratings.models import Contest
+from ratings.models.database import rows_of
+from ratings.results import votes
+
+_MOST_BARS = 30
+_MOST_ABSENT = 200
+_STEPS = [
+    (60, "minute", "%H:%M"),
+    (300, "5 minutes", "%H:%M"),
+    (900, "15 minutes", "%H:%M"),
+    (3600, "hour", "%H:%M"),
+    (6 * 3600, "6 hours", "%d %b %H:%M"),
+    (86400, "day", "%d %b"),
+    (7 * 86400, "week", "%d %b"),
+    (30 * 86400, "30 days", "%b %Y"),
+    (365 * 86400, "year", "%Y"),
+]
+_PEOPLE = [
+    ("id", "i8"),
+    *[(flag, "?") for flag in ("cleared", "staged", "excluded", "imported", "sides_known")],
+    *[(count, "i8") for count in ("skips", "last_serial")],
+    ("address", "U32"),
+]
+
+
+@dataclass(frozen=True)
+class Timeline:
+    step: str
+    bars: list[tuple[str, float]]
+
+
+@dataclass(frozen=True)
+class Audit:
+    voter_ids: Ints
+    checks: VoterChecks
+    """Indexed like `voter_ids`. Excluded voters are checked too, so that the reason still shows."""
+    listing: Ints
+    """The indexes of those who voted: the flagged first, then the busiest."""
+    suspects: list[int]
+    """The ids of flagged voters who are not excluded."""
+    voters: int
+    excluded: int
+    cleared: int
+    visitors: int
+    """Those who were dealt a ballot. This and the three shares leave out imported voters."""
+    share_voting: float | None
+    skip_rate: float | None
+    median_votes: float | None
+    absent: list[str]
+    """The first of the invited who have not voted."""
+    absent_count: int
+    invited: int
+    timeline: Timeline | None
+    bias: Bias | None
+
+
+def compute(contest: Contest) -> Audit:
+    columns = contest.voters.order_by("pk").values_list(*(name for name, _ in _PEOPLE))
+    everyone = np.array(rows_of(columns), _PEOPLE)
+    gone = everyone["cleared"] | everyone["staged"]
+    people = everyone[~gone]
+    last = votes.last_vote_id(contest)
+    cast = votes.read(contest, 0, last, without=everyone["id"][gone].tolist(), timed=True)
+    voter = np.searchsorted(people["id"], cast.voter)
+    counts, sided = ~people["excluded"][voter], people["sides_known"][voter]
+
+    ratings = bradley_terry.fit(cast.log[counts]).rating
+    address = np.unique(people["address"], return_inverse=True)[1]
+    address[people["address"] == ""] = -1
+    checks = fair_play.check_voters(_shuffled(cast.log, ~sided), voter, cast.time, ratings, address)
+    checks.left_share[~people["sides_known"]] = np.nan
+
+    flagged = np.zeros(len(people), dtype=bool)
+    flagged[list(checks.reasons)] = True
+    order = np.lexsort((-checks.votes, ~flagged))
+    visited = (people["last_serial"] > 0) & ~people["excluded"]
+    own_votes, skips = checks.votes[visited], int(people["skips"][visited].sum())
+    invited = contest.voters.filter(invited=True, revoked=False, key__isnull=False)
+    absent = invited.filter(votes=0).order_by("name").values_list("name", flat=True)
+    return Audit(
+        voter_ids=people["id"].copy(),
+        checks=checks,
+        listing=order[checks.votes[order] > 0],
+        suspects=people["id"][flagged & ~people["excluded"]].tolist(),
+        voters=int(((checks.votes > 0) & ~people["excluded"]).sum()),
+        excluded=int(people["excluded"].sum()),
+        cleared=int(everyone["cleared"].sum()),
+        visitors=len(own_votes),
+        share_voting=float((own_votes > 0).mean()) if len(own_votes) else None,
+        skip_rate=skips / (skips + int(own_votes.sum())) if skips or own_votes.any() else None,
+        median_votes=float(np.median(own_votes[own_votes > 0])) if own_votes.any() else None,
+        absent=list(absent[:_MOST_ABSENT]),
+        absent_count=absent.count(),
+        invited=invited.count(),
+        timeline=_timeline(cast.time[counts]),
+        bias=_bias(cast.log[counts & sided], ratings),
+    )
+
+
+def _shuffled(log: Log, unsided: Flags) -> Log:
+    """A log of winners and losers has every winner on the left, which is no voter's fault."""
+    swap = unsided & (np.random.default_rng(0).random(len(log)) < 0.5)
+    left, right = np.where(swap, log.right, log.left), np.where(swap, log.left, log.right)
+    return Log(log.size, left, right, np.where(swap, 2 - log.outcome, log.outcome))
+
+
+def _bias(log: Log, ratings: Floats) -> Bias | None:
+    return fair_play.left_bias(log, ratings) if len(log) else None
+
+
+def _timeline(times: Floats) -> Timeline | None:
+    times = times[~np.isnan(times)]
+    if not len(times):
+        return None
+    fitting = (step for step in _STEPS if np.ptp(times) / step[0] < _MOST_BARS)
+    seconds, name, pattern = next(fitting, _STEPS[-1])
+    slots = (times // seconds).astype(np.int64)
+    first = int(slots.min())
+    bars = [
+        (datetime.fromtimestamp(max(first + slot, 0) * seconds, UTC).strftime(pattern), count)
+        for slot, count in enumerate(np.bincount(slots - first, minlength=6).tolist())
+    ]
+    return Timeline(name, bars)

@@ -1,0 +1,74 @@
+"""One item's votes: its rating over time, and its record against each opponent."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ratings.maths.elo import START
+from ratings.models import Contest, History, Ledger, Rating, Status
+from ratings.models.database import rows_of, snapshot
+
+MOST_OPPONENTS = 50
+_MOST_POINTS = 200
+
+
+@dataclass(frozen=True)
+class Opponent:
+    number: int
+    title: str
+    picture: str | None
+    wins: int
+    losses: int
+    ties: int
+
+
+@dataclass(frozen=True)
+class Story:
+    path: list[tuple[int, float]]
+    """The rating after so many of the item's votes, thinned to what a chart can show."""
+    opponents: list[Opponent]
+    """Those met most often, at most `MOST_OPPONENTS`."""
+    opponents_met: int
+
+
+def story_of(contest: Contest, number: int) -> Story:
+    with snapshot():
+        ledger = Ledger.objects.get(contest=contest)
+        own = {"contest": contest, "generation": ledger.generation, "number": number}
+        runs = History.objects.filter(**own).order_by("pk").values_list("meetings")
+        replayed = np.frombuffer(b"".join(run for (run,) in rows_of(runs)), History.MEETING)
+        since = contest.votes.filter(pk__gt=ledger.replayed)
+        as_left = since.filter(left=number, left_before__isnull=False)
+        as_right = since.filter(right=number, right_before__isnull=False)
+        on_left = rows_of(as_left.values_list("id", "right", "choice", "left_before"))
+        on_right = rows_of(as_right.values_list("id", "left", "choice", "right_before"))
+        now = Rating.objects.filter(**own).values_list("elo", flat=True).first()
+    live = np.array(on_left + on_right).reshape(-1, 4)
+    live[len(on_left) :, 2] = 2 - live[len(on_left) :, 2]
+    _, met, scored, before = live[np.argsort(live[:, 0])].T
+
+    ratings = np.concatenate([[START], replayed["elo_after"], before[1:], [now] * bool(len(live))])
+    shown = np.unique(np.linspace(0, len(ratings) - 1, _MOST_POINTS).round().astype(int))
+
+    numbers, index = np.unique(np.concatenate([replayed["opponent"], met]), return_inverse=True)
+    half_points = np.concatenate([replayed["half_points"], scored]).astype(int)
+    tallies = np.bincount(3 * index + half_points, minlength=3 * len(numbers)).reshape(-1, 3)
+    most_met = np.argsort(-tallies.sum(axis=1), kind="stable")[:MOST_OPPONENTS]
+    records = dict(
+        zip(numbers[most_met].astype(int).tolist(), tallies[most_met].tolist(), strict=True)
+    )
+    path = list(zip(shown.tolist(), ratings[shown].tolist(), strict=True))
+    return Story(path, _opponents(contest, records), len(numbers))
+
+
+def _opponents(contest: Contest, records: dict[int, list[int]]) -> list[Opponent]:
+    """An opponent that has left the contest keeps its record, but shows nothing of itself."""
+    if not records:
+        return []
+    items = contest.items.filter(number__in=records, status=Status.ACTIVE)
+    content = {row[0]: row for row in rows_of(items.values_list("number", "title", "picture"))}
+    opponents = []
+    for number, (losses, ties, wins) in records.items():
+        shown, title, picture = content.get(number, (0, "A retired item", None))
+        opponents.append(Opponent(shown, title, picture, wins, losses, ties))
+    return opponents

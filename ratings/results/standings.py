@@ -1,0 +1,97 @@
+"""Every item's ratings and how sure they are, at one moment."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ratings.maths import bradley_terry
+from ratings.maths.averages import Liquidity
+from ratings.maths.bradley_terry import Fit, NoFit
+from ratings.maths.certainty import Certainty, assess
+from ratings.maths.elo import START
+from ratings.maths.log import Flags, Floats, Ints
+from ratings.models import Contest, Ledger, Order, Rating, Status
+from ratings.models.database import rows_of, snapshot
+from ratings.results import votes
+from ratings.wording import listed
+
+
+class NoPlainFit(Exception):
+    """Says, with the items' titles, why no fit exists without the prior."""
+
+
+@dataclass(frozen=True)
+class Standings:
+    """Arrays are by item number."""
+
+    listed: Flags
+    """On the leaderboard. Retired items stay in the fit, since their votes still count."""
+    elo: Floats
+    wins: Ints
+    losses: Ints
+    ties: Ints
+    fit: Fit
+    certainty: Certainty
+    liquidity: Liquidity
+    ranking: dict[str, Ints]
+    """For each `Order`, the numbers of the listed items that have votes, best first."""
+    rank: dict[str, Ints]
+    """For each `Order`, every item's place from 1, or 0 if it has none."""
+    unranked: Ints
+    groups: int
+    """Into how many groups that never met the ranked items fall."""
+
+    @property
+    def votes(self) -> Ints:
+        return self.wins + self.losses + self.ties
+
+
+def compute(contest: Contest, *, prior: bool = True) -> Standings:
+    with snapshot():
+        log = votes.counted(contest).log
+        generation = Ledger.objects.get(contest=contest).generation
+        ratings = Rating.objects.filter(contest=contest, generation=generation)
+        rated = np.array(rows_of(ratings.values_list("number", "elo"))).reshape(-1, 2)
+        active = rows_of(contest.items.filter(status=Status.ACTIVE).values_list("number"))
+    elo = np.full(log.size, START)
+    elo[rated[:, 0].astype(int)] = rated[:, 1]
+    is_listed = np.zeros(log.size, dtype=bool)
+    is_listed[[number for (number,) in active]] = True
+
+    try:
+        fit = bradley_terry.fit(log, prior=prior)
+    except NoFit as error:
+        raise NoPlainFit(_explained(contest, error)) from error
+    wins, losses, ties = log.tallies()
+    counts = wins + losses + ties
+    ranked = np.flatnonzero(is_listed & (counts > 0))
+    # Rounding keeps items with equal records in the order of their numbers.
+    scores = {Order.ELO.value: elo, Order.BRADLEY_TERRY.value: fit.rating.round(6)}
+    ranking = {
+        by: ranked[np.argsort(-score[ranked], kind="stable")] for by, score in scores.items()
+    }
+    return Standings(
+        listed=is_listed,
+        elo=elo,
+        wins=wins,
+        losses=losses,
+        ties=ties,
+        fit=replace(fit, covariance=None),
+        certainty=assess(fit, log, is_listed),
+        liquidity=Liquidity.scaled_to(float(np.median(counts[ranked])) if len(ranked) else 0),
+        ranking=ranking,
+        rank={by: _places(numbers, log.size) for by, numbers in ranking.items()},
+        unranked=np.flatnonzero(is_listed & (counts == 0)),
+        groups=len(np.unique(fit.group[ranked])),
+    )
+
+
+def _places(ranking: Ints, size: int) -> Ints:
+    places = np.zeros(size, dtype=np.int64)
+    places[ranking] = np.arange(1, len(ranking) + 1)
+    return places
+
+
+def _explained(contest: Contest, error: NoFit) -> str:
+    titles = contest.items.filter(number__in=error.items[:1000]).order_by("number")
+    return error.reason.replace("{items}", listed([f"“{item.title}”" for item in titles]))

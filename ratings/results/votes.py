@@ -1,0 +1,64 @@
+"""Reads a contest's counted votes into columns."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from django.db.models import Max, Q
+
+from ratings.maths.log import Floats, Ints, Log
+from ratings.models import Choice, Contest, Ledger, Vote, Voter
+from ratings.models.database import rows_of, snapshot
+
+_CHUNK = 20_000
+_ROW = [("id", "i8"), ("left", "i8"), ("right", "i8"), ("choice", "i8"), ("voter", "i8")]
+
+
+@dataclass(frozen=True)
+class Votes:
+    log: Log
+    """Indexed by item number, so its item 0 is never used."""
+    voter: Ints
+    """Voter ids."""
+    time: Floats
+    """NaN where unknown, and empty unless asked for."""
+
+
+def last_vote_id(contest: Contest) -> int:
+    return int(Vote.objects.filter(contest=contest).aggregate(last=Max("pk"))["last"] or 0)
+
+
+def void_voters(contest: Contest) -> set[int]:
+    void = Q(*[(flag, True) for flag in Voter.VOID_FLAGS], _connector=Q.OR)
+    return set(contest.voters.filter(void).values_list("pk", flat=True))
+
+
+def counted(contest: Contest) -> Votes:
+    """The votes that the stored ratings rest on."""
+    with snapshot():
+        return read(contest, 0, last_vote_id(contest), without=void_voters(contest))
+
+
+def read(
+    contest: Contest, after: int, through: int, *, without: Collection[int], timed: bool = False
+) -> Votes:
+    """Votes in a range of ids, less skips, undone votes, and those of the voters `without`."""
+    columns = [*_ROW, ("time", "f8")] if timed else _ROW
+    wanted = Q(undone=False, choice__lt=Choice.SKIP)
+    chunks = in_chunks(contest, after, through, [name for name, _ in columns], wanted)
+    table = np.concatenate([np.empty(0, columns), *(np.array(rows, columns) for rows in chunks)])
+    kept = ~np.isin(table["voter"], list(without))
+    size = Ledger.objects.values_list("last_number", flat=True).get(contest=contest) + 1
+    log = Log(size, table["left"][kept], table["right"][kept], table["choice"][kept])
+    return Votes(log, table["voter"][kept], table["time"][kept] if timed else np.empty(0))
+
+
+def in_chunks(
+    contest: Contest, after: int, through: int, columns: list[str], wanted: Q
+) -> Iterator[list[tuple[Any, ...]]]:
+    """Rows of the log in order, a bounded number at a time. The first column must be the id."""
+    votes = Vote.objects.filter(wanted, contest=contest, pk__lte=through).order_by("pk")
+    while rows := rows_of(votes.filter(pk__gt=after).values_list(*columns)[:_CHUNK]):
+        yield rows
+        after = rows[-1][0]

@@ -1,0 +1,85 @@
+"""What each kind of job does. A task returns a sentence for the owner, and any details."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import BinaryIO, cast
+
+from django.core.files.storage import default_storage
+
+from ratings.editing import contests
+from ratings.files import item_import, vote_import
+from ratings.files.errors import BadFile
+from ratings.files.item_lists import Row
+from ratings.files.vote_logs import read_votes
+from ratings.models import Contest, Job
+from ratings.results import reports
+from ratings.voting import corrections
+from ratings.voting.claims import Overtaken, Progress
+
+Said = tuple[str, list[str]]
+
+EXPECTED_ERRORS = (BadFile, Overtaken)
+
+
+def run(job: Job, progress: Progress) -> Said:
+    contest = Contest.with_deleted.select_related("ledger").filter(pk=job.contest_id).first()
+    if contest is None:
+        pass
+    elif contest.deleted:
+        if job.task == "erase":
+            contests.erase(contest)
+    elif job.task in reports.KINDS:
+        reports.refresh(contest, job.task)
+    elif job.task in _CORRECTIONS:
+        _CORRECTIONS[job.task](contest, progress=progress, **job.arguments)
+        return "The ratings are up to date.", []
+    else:
+        return _IMPORTS[job.task](contest, progress, **job.arguments)
+    return "", []
+
+
+@contextmanager
+def _upload(path: str) -> Iterator[BinaryIO]:
+    """The file is dropped once its job has an outcome. After an outage it is needed again."""
+    if not default_storage.exists(path):
+        raise BadFile("That upload has been used already, or has expired.")
+    try:
+        with default_storage.open(path) as stored:
+            yield cast(BinaryIO, stored.file)
+    except BadFile:
+        default_storage.delete(path)
+        raise
+    default_storage.delete(path)
+
+
+def _add_files(contest: Contest, progress: Progress, name: str, path: str) -> Said:
+    with _upload(path) as file:
+        outcome = item_import.import_items(contest, [(name, file)], progress)
+    return outcome.summary(), outcome.details()
+
+
+def _add_rows(contest: Contest, progress: Progress, path: str) -> Said:
+    outcome = item_import.ItemImport()
+    with _upload(path) as file:
+        item_import.add_rows(contest, [Row(*row) for row in json.load(file)], outcome, progress)
+    return outcome.summary(), outcome.details()
+
+
+def _add_votes(contest: Contest, progress: Progress, name: str, path: str) -> Said:
+    with _upload(path) as file:
+        log = read_votes(name, file, lambda rows: progress("Reading the log", rows, None))
+        return vote_import.import_votes(contest, log, progress=progress).summary(), log.notes
+
+
+_IMPORTS: dict[str, Callable[..., Said]] = {
+    "add_files": _add_files,
+    "add_rows": _add_rows,
+    "add_votes": _add_votes,
+}
+_CORRECTIONS: dict[str, Callable[..., None]] = {
+    "set_k": corrections.set_k,
+    "set_excluded": corrections.set_excluded,
+    "clear_votes": corrections.clear_votes,
+    "restore_cleared": corrections.restore_cleared,
+}

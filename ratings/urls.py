@@ -1,0 +1,47 @@
+from django.urls import include, path, register_converter
+from django.urls.converters import IntConverter, StringConverter
+
+from ratings.views import contributions, embed, home, leaderboard, pictures, sharing, vote
+
+
+class _Number(IntConverter):
+    regex = "[0-9]{1,9}"
+
+
+class _Format(StringConverter):
+    regex = "csv|json"
+
+
+class _Picture(StringConverter):
+    regex = r"[0-9a-f]+\.(?:jpg|webp)"
+
+
+register_converter(_Number, "number")
+register_converter(_Format, "format")
+register_converter(_Picture, "picture")
+
+_contest = [
+    path("", vote.contest_page, name="contest"),
+    path("undo/", vote.send, {"undo": True}),
+    path("pictures/<number:size>/<picture:name>", pictures.picture),
+    path("embed/", embed.page, name="embed"),
+    path("embed/vote/", embed.send),
+    path("embed/undo/", embed.send, {"undo": True}),
+    path("leaderboard/", leaderboard.leaderboard_page, name="leaderboard"),
+    path("leaderboard.<format:file_format>", leaderboard.download, name="download"),
+    path("live/", leaderboard.projector, name="projector"),
+    path("items/<number:number>/", leaderboard.item_page, name="item"),
+    path("items/<number:number>/report/", contributions.complain, name="complain"),
+    path("report/", contributions.complain),
+    path("enter/", contributions.enter, name="enter"),
+    path("qr.svg", sharing.qr_code, name="qr_code"),
+]
+
+urlpatterns = [
+    # First, since Django tries patterns in turn and this is the one that matters for speed.
+    path("c/<slug:slug>/vote/", vote.send),
+    path("c/<slug:slug>/", include(_contest)),
+    path("", home.home, name="home"),
+    path("lab/", include("ratings.views.lab.urls")),
+    path("manage/", include("ratings.views.manage.urls")),
+]

@@ -1,0 +1,58 @@
+"""Voting inside another site's iframe. No cookie counts here: only a signed voter token."""
+
+from django.core import signing
+from django.http import Http404, HttpRequest, HttpResponse
+from django.views.decorators.clickjacking import xframe_options_exempt
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_POST, require_safe
+
+from facemash.middleware import FRAMEABLE_POLICY, POLICY_HEADER
+from ratings.models import Contest, Voter
+from ratings.views import access, booth, pages, vote
+from ratings.views.booth import Booth
+from ratings.voting.cast import NoSeat
+
+
+def _signer(slug: str) -> signing.Signer:
+    return signing.Signer(salt=f"embed {slug}")
+
+
+def key_in(token: str, slug: str) -> str:
+    try:
+        return _signer(slug).unsign(token)
+    except signing.BadSignature:
+        return ""
+
+
+def _admit(contest: Contest, invited: bool = False) -> None:
+    if not contest.is_embeddable:
+        raise Http404
+
+
+@require_safe
+@xframe_options_exempt
+def page(request: HttpRequest, slug: str) -> HttpResponse:
+    contest = access.find_contest(slug)
+    _admit(contest)
+    token = request.GET.get("voter", "")
+    if key := key_in(token, slug):
+        place = Booth(f"{contest.url}embed/", "voter", token, embedded=True)
+        response = vote.show(request, contest, key, place, "embed.html")
+    else:
+        # Nothing is stored yet: the browser may have a token from an earlier visit.
+        context = {"contest": contest, "token": _signer(slug).sign(Voter.new_key())}
+        response = pages.page(request, "embed_start.html", context)
+    response[POLICY_HEADER] = FRAMEABLE_POLICY
+    return response
+
+
+@require_POST
+@csrf_exempt  # A forged request has nothing to borrow, since no cookie is read.
+def send(request: HttpRequest, slug: str, undo: bool = False) -> HttpResponse:
+    token = request.POST.get("voter", "")
+    place = Booth(f"/c/{slug}/embed/", "voter", token, embedded=True)
+    try:
+        return vote.answer(request, slug, key_in(token, slug), place, _admit, undo=undo)
+    except NoSeat:
+        _admit(access.find_contest(slug))
+        return booth.no_seat(request)

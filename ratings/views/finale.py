@@ -1,0 +1,32 @@
+"""What a closed contest shows: its podium, and a gallery with credits."""
+
+from django.http import HttpRequest, HttpResponse
+
+from ratings.models import Contest
+from ratings.results import reports
+from ratings.views import access, pages, sharing
+
+_GALLERY_SIZE = 48
+_PODIUM = 3
+
+
+def closed_page(request: HttpRequest, contest: Contest) -> HttpResponse:
+    from ratings.results import leaderboard
+
+    context = {"contest": contest, **sharing.preview(request, contest)}
+    if not access.sees_results(request, contest):
+        return pages.page(request, "closed.html", context | {"counting": False})
+    report = reports.get(contest, "standings")
+    # Winners are announced from every vote, or not yet.
+    if report is None or not report.is_current(contest.ledger):
+        return pages.page(request, "closed.html", context | {"counting": True})
+    standings, order = report.value, contest.order
+    page = pages.paged(request, contest.ledger.active_items, _GALLERY_SIZE)
+    top = leaderboard.page(contest, standings, order, 0, _PODIUM)
+    context |= {
+        "standings": standings,
+        "podium": [row for row in top if row.rank],
+        "rows": leaderboard.page(contest, standings, order, pages.span(page).start, _GALLERY_SIZE),
+        "page": page,
+    }
+    return pages.page(request, "podium.html", context)

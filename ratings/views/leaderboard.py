@@ -1,0 +1,122 @@
+"""The leaderboard, an item's page, and the projector's board.
+
+Views import the modules that use NumPy as they run, to keep it off the server's start.
+"""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.shortcuts import get_object_or_404
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_safe
+
+from facemash.errors import error_page
+from facemash.templating import is_htmx
+from ratings import charts
+from ratings.maths.elo import START
+from ratings.models import Contest, Order, Status
+from ratings.results import reports, search
+from ratings.views import access, pages, sharing
+
+if TYPE_CHECKING:
+    from ratings.results.standings import Standings
+
+_PAGE_SIZE = 50
+_PROJECTED = 10
+_DOWNLOAD_WAIT_SECONDS = 5
+_TYPES = {"csv": "text/csv; charset=utf-8", "json": "application/json"}
+
+
+def with_standings(
+    request: HttpRequest, contest: Contest
+) -> tuple["Standings | None", dict[str, Any]]:
+    """The latest standings, and the context that every page of results needs."""
+    report = reports.get(contest, "standings", polling=is_htmx(request))
+    standings = report.value if report else None
+    return standings, {"contest": contest, "report": report, "standings": standings}
+
+
+@require_safe
+def leaderboard_page(request: HttpRequest, slug: str) -> HttpResponse:
+    from ratings.results import leaderboard
+
+    contest = access.contest_with_results(request, slug)
+    standings, context = with_standings(request, contest)
+    order = request.GET.get("order", "")
+    order = order if order in Order.values else contest.order
+    if query := pages.search_text(request):
+        found = leaderboard.placed(standings, order, search.find(contest, query))
+        page = pages.paged(request, len(found), _PAGE_SIZE)
+        rows = leaderboard.rows_for(contest, standings, found[pages.span(page)])
+    else:
+        page = pages.paged(request, contest.ledger.active_items, _PAGE_SIZE)
+        rows = leaderboard.page(contest, standings, order, pages.span(page).start, _PAGE_SIZE)
+    context |= {"rows": rows, "page": page, "order": order, "query": query}
+    context["most_matches"] = search.MOST_MATCHES
+    return pages.page(request, "leaderboard.html", context)
+
+
+@require_safe
+def projector(request: HttpRequest, slug: str) -> HttpResponse:
+    from ratings.results import leaderboard
+
+    contest = access.contest_with_results(request, slug)
+    standings, context = with_standings(request, contest)
+    context["rows"] = leaderboard.page(contest, standings, contest.order, 0, _PROJECTED)
+    context["address"] = pages.public_address(request, contest.url)
+    return pages.page(request, "projector.html", context)
+
+
+@require_safe
+def item_page(request: HttpRequest, slug: str, number: int) -> HttpResponse:
+    from ratings.results import history, leaderboard
+
+    contest = access.contest_with_results(request, slug)
+    item = get_object_or_404(contest.items, number=number, status=Status.ACTIVE)
+    standings, context = with_standings(request, contest)
+    rows = leaderboard.rows_for(
+        contest, standings, leaderboard.placed(standings, contest.order, [number])
+    )
+    if not rows:
+        raise Http404
+    story = history.story_of(contest, number)
+    chart = charts.line_chart(
+        "Its Elo rating after each of its votes.",
+        charts.Axis("Its votes", whole=True),
+        charts.Axis("Elo rating", text=lambda rating: f"{rating:.0f}"),
+        [charts.Series("", story.path)],
+        markers=[charts.Marker("Start", y=START)],
+    )
+    context |= {"item": item, "row": rows[0], "story": story, "history_chart": chart}
+    return pages.page(request, "item.html", context | sharing.preview(request, contest))
+
+
+@require_safe
+def download(request: HttpRequest, slug: str, file_format: str) -> HttpResponseBase:
+    from ratings.files import exports
+
+    contest = access.contest_with_results(request, slug)
+    report = reports.wait_for(contest, "standings", _DOWNLOAD_WAIT_SECONDS)
+    if report is None:
+        return error_page(request, 503, "The results are being worked out", "Try again shortly.")
+    pieces = exports.leaderboard_file(contest, report.value, file_format)
+    response = attachment(request, pieces, f"{slug}-leaderboard", file_format)
+    response["Facemash-Votes"] = report.votes
+    return response
+
+
+def attachment(
+    request: HttpRequest, pieces: Iterator[str], name: str, file_format: str
+) -> StreamingHttpResponse:
+    def marked() -> Iterator[str]:
+        # Excel needs the byte-order mark to read accents. Scripts are better off without.
+        if file_format == "csv" and "excel" in request.GET:
+            yield "\ufeff"
+        yield from pieces
+
+    headers = {
+        "Content-Disposition": str(content_disposition_header(True, f"{name}.{file_format}")),
+        "Cache-Control": "private, no-cache",
+    }
+    return StreamingHttpResponse(marked(), content_type=_TYPES[file_format], headers=headers)

@@ -1,0 +1,80 @@
+"""The owner's list of items, and what can be done to one."""
+
+from django.contrib import messages
+from django.core.exceptions import BadRequest
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from ratings.editing import items
+from ratings.models import Contest, Item, Status
+from ratings.results import search
+from ratings.views import pages
+from ratings.views.access import managed
+from ratings.views.forms import ItemForm
+
+_PAGE_SIZE = 50
+_LISTED = (Status.ACTIVE, Status.PENDING, Status.RETIRED)
+_DONE = {
+    Status.ACTIVE: "is in the contest.",
+    Status.RETIRED: "is retired. Nobody else can see it, and its votes are kept.",
+    Status.DELETED: "is deleted.",
+}
+
+
+def _item(contest: Contest, number: int) -> Item:
+    return get_object_or_404(contest.items, number=number, status__in=_LISTED)
+
+
+@managed
+@require_safe
+def item_list(request: HttpRequest, contest: Contest) -> HttpResponse:
+    status = next((each for each in _LISTED if each == request.GET.get("status")), Status.ACTIVE)
+    counts = {each: contest.items.filter(status=each).count() for each in _LISTED[1:]}
+    counts = {Status.ACTIVE: contest.ledger.active_items, **counts}
+    shown, count = contest.items.filter(status=status).order_by("number"), counts[status]
+    if query := pages.search_text(request):
+        found = search.find(contest, query, status)
+        shown, count = shown.filter(number__in=found), len(found)
+    page = pages.paged(request, count, _PAGE_SIZE)
+    context = {
+        "contest": contest,
+        "items": shown[pages.span(page)],
+        "page": page,
+        "status": status,
+        "counts": counts,
+        "query": query,
+        "complaints": contest.complaints.select_related("item").order_by("pk")[:_PAGE_SIZE],
+    }
+    return pages.page(request, "manage/items.html", context)
+
+
+@managed
+def edit_item(request: HttpRequest, contest: Contest, number: int) -> HttpResponse:
+    form = ItemForm(pages.posted(request), instance=_item(contest, number))
+    if form.is_valid():
+        items.edit(form.instance)
+        messages.success(request, f"“{form.instance}” is saved.")
+        return redirect(
+            reverse("items", args=[contest.slug], query={"status": form.instance.status})
+        )
+    context = {"contest": contest, "item": form.instance, "form": form}
+    return pages.page(request, "manage/item.html", context)
+
+
+@managed
+@require_POST
+def set_status(request: HttpRequest, contest: Contest, number: int) -> HttpResponse:
+    item, wanted = _item(contest, number), request.POST.get("status", "")
+    listing = reverse("items", args=[contest.slug])
+    if wanted == "keep":
+        with transaction.atomic():
+            item.complaints.all().delete()
+    elif wanted in _DONE:
+        messages.success(request, f"“{item}” {_DONE[Status(wanted)]}")
+        items.set_status(item, Status(wanted))
+    else:
+        raise BadRequest
+    return redirect(listing) if wanted == Status.DELETED else pages.back(request, listing)

@@ -1,0 +1,82 @@
+"""A contest's link, QR code and embed, and its invitations."""
+
+from html import escape
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from ratings.editing import invitations
+from ratings.files import limits
+from ratings.files.errors import BadFile, check_length
+from ratings.files.text import one_line
+from ratings.models import Contest
+from ratings.views import pages
+from ratings.views.access import managed
+from ratings.views.leaderboard import attachment
+from ratings.wording import counted, listed
+
+_PAGE_SIZE = 100
+_MOST_NAMES = 10_000
+_EMBED = '<iframe src="{}embed/" title="{}" width="100%" height="620"></iframe>'
+
+
+@managed
+def share(request: HttpRequest, contest: Contest) -> HttpResponse:
+    if request.method == "POST":
+        try:
+            _invite(request, contest)
+        except BadFile as error:
+            messages.error(request, f"Nobody was invited. {error}")
+        else:
+            return redirect(f"{reverse('share', args=[contest.slug])}#invitations")
+    guests, address = invitations.current(contest), pages.public_address(request, contest.url)
+    page = pages.paged(request, guests.count(), _PAGE_SIZE)
+    shown = list(guests.defer("memory")[pages.span(page)])
+    context = {
+        "contest": contest,
+        "address": address,
+        "is_private_address": pages.is_this_machine(address),
+        "guests": shown,
+        "authors": invitations.authors_among(contest, [guest.name for guest in shown]),
+        "embed_code": _EMBED.format(escape(address), escape(contest.question)),
+        "page": page,
+    }
+    return pages.page(request, "manage/share.html", context)
+
+
+def _invite(request: HttpRequest, contest: Contest) -> None:
+    lines = map(one_line, request.POST.get("names", "").splitlines())
+    names = [check_length(name, limits.NAME_LENGTH, "name") for name in lines if name]
+    if not 0 < len(names) <= _MOST_NAMES:
+        raise BadFile(f"Paste between 1 and {_MOST_NAMES:,} names, one a line.")
+    repeated = invitations.invite(contest, names)
+    messages.success(request, f"Made {counted(len(names) - len(repeated), 'invitation')}.")
+    if repeated:
+        advice = "If two people share a name, add an initial."
+        messages.warning(request, f"Invited already: {listed(repeated)}. {advice}")
+
+
+@managed
+@require_POST
+def change_invitation(request: HttpRequest, contest: Contest, number: int) -> HttpResponse:
+    guest = get_object_or_404(invitations.current(contest), pk=number)
+    if request.POST.get("action") == "renew":
+        invitations.renew(guest)
+        messages.success(request, f"{guest} has a new link. The old one no longer works.")
+    else:
+        invitations.revoke(guest)
+        messages.success(request, f"The link of {guest} no longer works. Their votes still count.")
+    return pages.back(request, reverse("share", args=[contest.slug]))
+
+
+@managed
+@require_safe
+def download_invitations(request: HttpRequest, contest: Contest) -> HttpResponseBase:
+    from ratings.files import exports
+
+    guests = invitations.current(contest).filter(revoked=False)
+    pieces = exports.invitations_file(guests, pages.public_address(request, contest.url))
+    return attachment(request, pieces, f"{contest.slug}-invitations", "csv")

@@ -1,0 +1,137 @@
+"""Adding items and votes from the browser, through the code that the commands use."""
+
+import io
+import json
+from dataclasses import astuple
+from typing import TYPE_CHECKING, Any, BinaryIO, cast
+
+from django.contrib import messages
+from django.core import signing
+from django.core.exceptions import BadRequest
+from django.core.files.uploadedfile import UploadedFile
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST, require_safe
+
+from ratings import jobs
+from ratings.files import limits, shelf, sources
+from ratings.files.errors import BadFile
+from ratings.files.text import extension_of, one_line
+from ratings.models import Contest
+from ratings.results import reports
+from ratings.views import pages
+from ratings.views.access import managed
+from ratings.views.forms import PICTURE_TYPES
+from ratings.views.leaderboard import attachment
+
+if TYPE_CHECKING:
+    from ratings.files.item_lists import ItemList
+
+_PREVIEW_ROWS = 100
+_QUICK_ROWS = 2000
+_QUICK_LOG_BYTES = limits.MEGABYTE
+
+
+def _named(upload: "UploadedFile[Any]") -> tuple[str, BinaryIO]:
+    return one_line(upload.name or ""), cast(BinaryIO, upload.file)
+
+
+@managed
+def add_items(request: HttpRequest, contest: Contest) -> HttpResponse:
+    context: dict[str, Any] = {
+        "contest": contest,
+        "list_extensions": sources.LIST_EXTENSIONS,
+        "picture_types": PICTURE_TYPES,
+        "most_bytes": limits.UPLOAD_BYTES,
+    }
+    if request.method != "POST":
+        return pages.page(request, "manage/add_items.html", context)
+    if "pictures" in request.FILES:
+        return _add_pictures(request, contest)
+    try:
+        return _preview(request, contest, _read_list(request))
+    except BadFile as error:
+        return pages.page(request, "manage/add_items.html", context | {"refusal": error}, 400)
+
+
+def _add_pictures(request: HttpRequest, contest: Contest) -> HttpResponse:
+    """`upload.js` sends one file a request. Without JavaScript they all come at once."""
+    from ratings.files.item_import import import_items
+
+    loose, queued = [], False
+    for name, file in map(_named, request.FILES.getlist("pictures")):
+        if extension_of(name) == "zip":
+            path, queued = shelf.hold_upload(contest, file), True
+            jobs.submit(contest, "add_files", f"Adding {name}", quick=False, name=name, path=path)
+        else:
+            loose.append((name, file))
+    outcome = import_items(contest, loose)
+    if request.headers.get("Accept") == "application/json":
+        problem = " ".join(each.reason for each in outcome.problems)
+        duplicate = " ".join(each.reason for each in outcome.duplicates)
+        return JsonResponse(
+            {"added": outcome.added, "queued": queued, "problem": problem, "duplicate": duplicate}
+        )
+    if loose:
+        jobs.record(contest, "Adding pictures", outcome.summary(), outcome.details())
+    return redirect("add_items", contest.slug)
+
+
+def _read_list(request: HttpRequest) -> "ItemList":
+    from ratings.files.item_lists import read_items, read_pasted
+
+    if uploads := request.FILES.getlist("list"):
+        return read_items(*_named(uploads[0]))
+    if not request.POST.get("pasted", "").strip():
+        raise BadFile("Paste a list or choose a file first.")
+    return read_pasted(request.POST["pasted"])
+
+
+def _preview(request: HttpRequest, contest: Contest, listed: "ItemList") -> HttpResponse:
+    from ratings.files.item_matching import match_rows
+
+    rows = json.dumps([astuple(row) for row in listed.rows]).encode()
+    held = {"path": shelf.hold_upload(contest, io.BytesIO(rows)), "rows": len(listed.rows)}
+    context = {
+        "contest": contest,
+        "listed": listed,
+        "shown": _PREVIEW_ROWS,
+        "match": match_rows(contest, listed.rows),
+        "held": signing.dumps(held, salt=f"list {contest.pk}"),
+    }
+    return pages.page(request, "manage/preview.html", context)
+
+
+@managed
+@require_POST
+def confirm_list(request: HttpRequest, contest: Contest) -> HttpResponse:
+    try:
+        held = signing.loads(request.POST.get("held", ""), salt=f"list {contest.pk}")
+    except signing.BadSignature as error:
+        raise BadRequest from error
+    quick = held["rows"] + contest.ledger.last_number <= _QUICK_ROWS
+    jobs.submit(contest, "add_rows", "Adding the list", quick=quick, path=held["path"])
+    return redirect("items", contest.slug)
+
+
+@managed
+def votes_page(request: HttpRequest, contest: Contest) -> HttpResponse:
+    if request.method != "POST":
+        return pages.page(request, "manage/votes.html", {"contest": contest})
+    for upload in request.FILES.getlist("log"):
+        name, file = _named(upload)
+        quick = reports.is_small(contest.ledger) and (upload.size or 0) <= _QUICK_LOG_BYTES
+        path = shelf.hold_upload(contest, file)
+        jobs.submit(contest, "add_votes", f"Adding {name}", quick=quick, name=name, path=path)
+    if "log" not in request.FILES:
+        messages.error(request, "Choose a file first.")
+    return redirect("votes", contest.slug)
+
+
+@managed
+@require_safe
+def download_votes(request: HttpRequest, contest: Contest, file_format: str) -> HttpResponseBase:
+    from ratings.files import exports
+
+    pieces = exports.votes_file(contest, file_format, everything="all" in request.GET)
+    return attachment(request, pieces, f"{contest.slug}-votes", file_format)

@@ -1,0 +1,64 @@
+"""What all pages share. One template serves both a page and its fragment for htmx."""
+
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.core.paginator import Page, Paginator
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
+from django.shortcuts import render
+from django.utils.cache import patch_vary_headers
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from facemash.addresses import lan_url
+from facemash.templating import is_htmx
+from ratings.files.text import one_line
+
+
+def page(
+    request: HttpRequest, template: str, context: dict[str, Any], status: int = 200
+) -> HttpResponse:
+    """For an htmx request, `base.html` leaves out everything but the block named `live`."""
+    response = render(request, template, {**context, "fragment": is_htmx(request)}, status=status)
+    patch_vary_headers(response, ["HX-Request"])
+    # Pages may hold hidden results or ballots: not for shared caches, and never reused unchecked.
+    response["Cache-Control"] = "private, no-cache"
+    return response
+
+
+def paged(request: HttpRequest, count: int, size: int) -> "Page[int]":
+    """The page that the address asks for, of positions from 0. A wrong number gives the nearest."""
+    return Paginator(range(count), size).get_page(request.GET.get("page"))
+
+
+def span(of: "Page[int]") -> slice:
+    return slice(max(of.start_index() - 1, 0), of.end_index())
+
+
+def search_text(request: HttpRequest) -> str:
+    return one_line(request.GET.get("q", "")[:100])
+
+
+def public_address(request: HttpRequest, path: str) -> str:
+    """`path` as someone else would reach it."""
+    if settings.PUBLIC_URL:
+        return f"{settings.PUBLIC_URL}{path}"
+    address = request.build_absolute_uri(path)
+    # The owner is often at localhost, where no phone on the Wi-Fi can follow.
+    return f"{lan}{path}" if is_this_machine(address) and (lan := lan_url()) else address
+
+
+def is_this_machine(address: str) -> bool:
+    return urlsplit(address).hostname in ("localhost", "127.0.0.1", "::1", "0.0.0.0")
+
+
+def posted(request: HttpRequest) -> QueryDict | None:
+    """A form's data. Unlike `request.POST or None`, an empty POST still counts as sent."""
+    return request.POST if request.method == "POST" else None
+
+
+def back(request: HttpRequest, otherwise: str) -> HttpResponse:
+    """To the page of ours that the form was on, with its search and page number."""
+    referrer = request.headers.get("Referer", "")
+    is_ours = url_has_allowed_host_and_scheme(referrer, request.get_host())
+    return HttpResponseRedirect(referrer if is_ours else otherwise)

@@ -1,0 +1,1 @@
+"""Ballots; cast, undo, replay. The only writer of votes and ratings."""

@@ -1,0 +1,165 @@
+"""What a voter can do: arrive, vote and undo. Each is one transaction."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from ratings import rates
+from ratings.maths import elo
+from ratings.models import Choice, Contest, Vote, Voter
+from ratings.voting import sql, undoing
+from ratings.voting.dealing import deal, own_items
+from ratings.voting.seats import Ballot, Card, Record, Seat
+
+Gate = Callable[[Contest, bool], None]
+"""Given the contest and whether the voter is invited, raises if they may not take part."""
+
+
+class NoSeat(Exception):
+    """The contest has no voter with that key."""
+
+
+class Result(Enum):
+    ARRIVED = auto()
+    SAVED = auto()
+    SAVED_BEFORE = auto()
+    ANSWERED_OTHERWISE = auto()
+    WITHDRAWN = auto()
+    NOT_OURS = auto()
+    CLOSED = auto()
+    UNDONE = auto()
+    TOO_LATE = auto()
+
+
+@dataclass(slots=True)
+class Receipt:
+    result: Result
+    seat: Seat
+    cards: dict[int, Card]
+    """For every item in the voter's hand."""
+    news: list[Ballot]
+    """The ballots that the voter's page may lack."""
+    choice: int | None = None
+    points: tuple[float, float] | None = None
+    """What the left and right items gained."""
+
+
+def arrive(contest: Contest, key: str, address: str) -> Receipt:
+    """The ballots that this voter holds. A first visit makes the voter, and deals them."""
+    with sql.writing() as db:
+        seat = db.take_seat(contest.slug, key)
+        if seat is None:
+            rates.NEW_VOTERS.charge(contest.pk, address)
+            Voter.objects.get_or_create(contest=contest, key=key, defaults={"address": address})
+            seat = _take_seat(db, contest.slug, key)
+        return _show_hand(db, seat, Result.ARRIVED)
+
+
+def cast(slug: str, key: str, token: str, choice: int, gate: Gate) -> Receipt:
+    """Answer a ballot. Sending the same answer again is safe."""
+    with sql.writing() as db:
+        seat = _take_seat(db, slug, key)
+        gate(seat.contest, seat.invited)
+        serial = seat.serial_of(token)
+        ballot = next((held for held in seat.hand if held.serial == serial), None)
+        if ballot is None:
+            return _show_hand(db, seat, _fate_of(seat, serial, choice))
+        if seat.contest.is_closed:
+            return _show_hand(db, seat, Result.CLOSED)
+
+        barred = own_items(db, seat)
+        records = db.pair_records(seat, ballot)
+        if len(records) < 2 or not barred.isdisjoint(records) or seat.has_met_quota:
+            return _show_hand(db, seat, Result.WITHDRAWN)
+
+        seat.answered_at = time.time()
+        seat.rested_at = rates.VOTES.spend(seat.rested_at, seat.answered_at)
+        seat.hand.remove(ballot)
+        seat.undoable = ballot.serial
+        points = _record(db, seat, ballot, choice, records)
+
+        dealt_before = seat.last_serial
+        cards = deal(db, seat, barred)
+        db.save_seat(seat, counted_votes=int(points is not None))
+    # With nothing new to deal, the reply still holds the ballot that comes next.
+    news = [held for held in seat.hand if held.serial > dealt_before] or seat.hand[:1]
+    return Receipt(Result.SAVED, seat, cards, news, choice, points)
+
+
+def _record(
+    db: sql.Statements, seat: Seat, ballot: Ballot, choice: int, records: dict[int, Record]
+) -> tuple[float, float] | None:
+    """Append the vote and move both ratings. Returns the moves, if the vote counts."""
+    if choice == Choice.SKIP:
+        seat.skips += 1
+    else:
+        seat.votes += 1
+        seat.memory.judged(ballot.left, ballot.right, choice)
+    if choice == Choice.SKIP or seat.excluded:
+        db.append_vote(seat, ballot, choice, before=(None, None))
+        return None
+    left, right = records[ballot.left], records[ballot.right]
+    left_elo, right_elo = elo.rate(
+        left.elo, right.elo, left.votes, right.votes, choice, seat.fixed_k
+    )
+    db.append_vote(seat, ballot, choice, before=(left.elo, right.elo))
+    db.save_records(
+        seat.contest.pk,
+        seat.generation,
+        {
+            ballot.left: left.moved(left_elo, choice),
+            ballot.right: right.moved(right_elo, 2 - choice),
+        },
+    )
+    return left_elo - left.elo, right_elo - right.elo
+
+
+def undo(slug: str, key: str, token: str, gate: Gate) -> Receipt:
+    """Take back the voter's last answer, and offer its pair again. Safe to send twice."""
+    with sql.writing() as db:
+        seat = _take_seat(db, slug, key)
+        gate(seat.contest, seat.invited)
+        vote = _vote_on(seat, seat.serial_of(token))
+        if vote and vote.undone:
+            return _show_hand(db, seat, Result.UNDONE)
+        if seat.contest.is_closed:
+            return _show_hand(db, seat, Result.CLOSED)
+        if vote is None or not undoing.take_back(db, seat, vote):
+            return _show_hand(db, seat, Result.TOO_LATE)
+        seat.last_serial += 1
+        seat.hand.insert(0, Ballot(seat.last_serial, vote.left, vote.right, vote.random))
+        db.save_seat(seat, counted_votes=-(vote.left_before is not None))
+        return _show_hand(db, seat, Result.UNDONE)
+
+
+def _take_seat(db: sql.Statements, slug: str, key: str) -> Seat:
+    seat = db.take_seat(slug, key)
+    if seat is None:
+        raise NoSeat
+    return seat
+
+
+def _vote_on(seat: Seat, serial: int | None) -> Vote | None:
+    return Vote.objects.filter(voter=seat.voter_id, ballot=serial).first() if serial else None
+
+
+def _fate_of(seat: Seat, serial: int | None, choice: int) -> Result:
+    """Why a ballot is not in the voter's hand."""
+    if serial is None:
+        return Result.NOT_OURS
+    vote = _vote_on(seat, serial)
+    if vote is None or vote.undone:
+        return Result.WITHDRAWN
+    return Result.SAVED_BEFORE if vote.choice == choice else Result.ANSWERED_OTHERWISE
+
+
+def _show_hand(db: sql.Statements, seat: Seat, result: Result) -> Receipt:
+    if seat.contest.is_closed:
+        seat.hand = []
+        return Receipt(result, seat, {}, [])
+    before = seat.hand.copy()
+    cards = deal(db, seat, own_items(db, seat))
+    if seat.hand != before:
+        db.save_seat(seat)
+    return Receipt(result, seat, cards, seat.hand)

@@ -1,0 +1,150 @@
+"""Replays the vote log: to check the stored ratings, or to write new ones beside them."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+
+import numpy as np
+from django.db import connection
+
+from ratings.maths import elo
+from ratings.maths.log import Floats, Log
+from ratings.models import Contest, History, Ledger, Rating
+from ratings.models.database import batches, insert_rows, rows_of, snapshot
+from ratings.results import votes
+from ratings.voting.claims import Claim, Progress, quietly
+from ratings.voting.seats import Record
+from ratings.voting.sql import Statements
+
+_PLAY_CHUNK = 50_000
+_WRITE_BATCH = 1000
+_LAST_STEP_VOTES = 200
+
+
+class _Replay:
+    def __init__(self, fixed_k: float | None) -> None:
+        self.table = elo.Table(0, fixed_k)
+        self.tallies = np.zeros((0, 3), dtype=np.int64)
+        self.votes = 0
+
+    def play(self, log: Log, progress: Progress) -> Floats:
+        """Returns both ratings after each vote, flattened."""
+        self.table.grow(log.size)
+        self.tallies = np.pad(self.tallies, ((0, log.size - len(self.tallies)), (0, 0)))
+        self.tallies += np.column_stack(log.tallies())
+        self.votes += len(log)
+        trace = np.empty(2 * len(log))
+        for start in range(0, len(log), _PLAY_CHUNK):
+            progress("Replaying votes", start, len(log))
+            stop = start + _PLAY_CHUNK
+            trace[2 * start : 2 * stop] = self.table.play(log[start:stop])
+        return trace
+
+    def records(self, numbers: list[int]) -> dict[int, Record]:
+        return {
+            number: Record(self.table.elo[number], *tallies)
+            for number, tallies in zip(numbers, self.tallies[numbers].tolist(), strict=True)
+        }
+
+
+@dataclass(frozen=True)
+class Difference:
+    number: int
+    stored: Record
+    replayed: Record
+
+
+@dataclass(frozen=True)
+class Check:
+    stored_votes: int
+    replayed_votes: int
+    differences: list[Difference]
+
+    @property
+    def passed(self) -> bool:
+        return self.stored_votes == self.replayed_votes and not self.differences
+
+
+def verify(contest: Contest, progress: Progress = quietly) -> Check:
+    """Compare the stored ratings and tallies with a replay. People may vote meanwhile."""
+    with snapshot():
+        ledger = Ledger.objects.get(contest=contest)
+        log = votes.counted(contest).log
+        ratings = Rating.objects.filter(contest=contest, generation=ledger.generation)
+        rows = rows_of(ratings.values_list("number", *Record._fields))
+    stored = {number: Record(*record) for number, *record in rows}
+    replay = _Replay(ledger.fixed_k)
+    replay.play(log, progress)
+    differences = []
+    for number, replayed in replay.records(list(range(log.size))).items():
+        found = stored.get(number, Record())
+        # Two machines may round a power differently in its last bit.
+        if found[1:] != replayed[1:] or not math.isclose(found.elo, replayed.elo, abs_tol=1e-7):
+            differences.append(Difference(number, found, replayed))
+    return Check(ledger.votes, len(log), differences)
+
+
+def recompute(
+    claim: Claim,
+    *,
+    fixed_k: float | None,
+    void_voters: Callable[[], set[int]],
+    publish: Callable[[Ledger], None],
+) -> None:
+    """Write a new generation of ratings, and switch to it in one small step.
+
+    `void_voters` gives the voters whose votes will be void once `publish`, which runs inside
+    that last step, has made the change. Until then nothing shows, so a kill leaves the old state.
+    """
+    contest, replay = claim.contest, _Replay(fixed_k)
+
+    def catch_up(
+        after: int, through: int, step: Callable[[], AbstractContextManager[object]]
+    ) -> int:
+        def progress(doing: str, done: int, total: int | None) -> None:
+            claim.renew()
+            claim.progress(doing, done, total)
+
+        log = votes.read(contest, after, through, without=void_voters()).log
+        trace = replay.play(log, quietly if step is nullcontext else progress)
+        for batch in batches(_histories(log, trace), _WRITE_BATCH):
+            records = replay.records([number for number, _ in batch])
+            with step():
+                Statements(connection).save_records(contest.pk, claim.generation, records)
+                shared = {"contest": contest.pk, "generation": claim.generation}
+                insert_rows(History, ["number", "meetings"], batch, shared)
+        return len(log)
+
+    reached, behind = 0, math.inf
+    # Votes keep coming, so each round replays those that came during the one before.
+    while behind > _LAST_STEP_VOTES:
+        with claim.step() as ledger:
+            ledger.sealed = votes.last_vote_id(contest)
+        behind, reached = catch_up(reached, ledger.sealed, claim.step), ledger.sealed
+
+    with claim.step() as ledger:
+        ledger.sealed = ledger.replayed = votes.last_vote_id(contest)
+        catch_up(reached, ledger.sealed, nullcontext)
+        publish(ledger)
+        ledger.generation, ledger.fixed_k, ledger.votes = claim.generation, fixed_k, replay.votes
+        ledger.version += 1
+
+    for model in (Rating, History):
+        older = model.objects.filter(contest=contest, generation__lt=claim.generation)
+        for generation in older.values_list("generation", flat=True).distinct():
+            claim.delete(older.filter(generation=generation), key="number")
+
+
+def _histories(log: Log, trace: Floats) -> Iterator[tuple[int, bytes]]:
+    """Each voted item's number, and its meetings in order as `History` stores them."""
+    owners = np.column_stack([log.left, log.right]).ravel()
+    meetings = np.empty(len(owners), History.MEETING)
+    meetings["opponent"] = np.column_stack([log.right, log.left]).ravel()
+    meetings["half_points"] = np.column_stack([log.outcome, 2 - log.outcome]).ravel()
+    meetings["elo_after"] = trace
+    packed = meetings[np.argsort(owners, kind="stable")].tobytes()
+    ends = (np.cumsum(np.bincount(owners)) * meetings.itemsize).tolist()
+    for number, (start, end) in enumerate(zip([0, *ends], ends, strict=False)):
+        if end > start:
+            yield number, packed[start:end]

@@ -1,0 +1,191 @@
+"""The SQL of the vote path, for SQLite and PostgreSQL alike.
+
+It is written by hand because the ORM would cost more than all the rest of a vote. Every statement
+is a look-up by index, so none grows with the contest.
+"""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import UTC
+from functools import lru_cache
+from typing import Any
+
+from django.db import DEFAULT_DB_ALIAS, connections, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
+
+from ratings.maths.elo import START
+from ratings.maths.memory import Memory
+from ratings.maths.pairing import Entry
+from ratings.models import Contest, Vote
+from ratings.voting.seats import Ballot, Card, Record, Seat, pack_hand, unpack_hand
+
+Row = tuple[Any, ...]
+
+_CONTEST_COLUMNS = [f'c."{field.column}"' for field in Contest._meta.concrete_fields]
+
+_LOCK_LEDGER = """
+    SELECT 1 FROM ratings_ledger
+    WHERE contest_id = (SELECT id FROM ratings_contest WHERE slug = ?) FOR UPDATE"""
+
+_SEAT = f"""
+    SELECT {", ".join(_CONTEST_COLUMNS)},
+        l.fixed_k, l.generation, l.sealed, l.last_number, l.active_items, l.items_stamp,
+        v.id, v.name, v.invited, v.excluded, v.votes, v.skips, v.last_serial, v.undoable,
+        v.answered_at, v.rested_at, v.hand, v.memory
+    FROM ratings_contest c
+    JOIN ratings_ledger l ON l.contest_id = c.id
+    JOIN ratings_voter v ON v.contest_id = c.id AND v.key = ? AND NOT v.revoked
+    WHERE c.slug = ? AND NOT c.deleted"""
+
+_ITEMS_WITH_RATINGS = """
+    FROM ratings_item i LEFT JOIN ratings_rating r
+        ON r.contest_id = i.contest_id AND r.generation = ? AND r.number = i.number
+    WHERE i.contest_id = ? AND i.status = 'active'"""
+
+_PAIR = f"""
+    SELECT i.number, r.elo, r.wins, r.losses, r.ties {_ITEMS_WITH_RATINGS}
+        AND i.number IN (?, ?)"""
+
+_ENTRIES = f"""
+    SELECT i.number, COALESCE(r.elo, {START}), COALESCE(r.wins + r.losses + r.ties, 0)
+    {_ITEMS_WITH_RATINGS}"""
+
+_LIVE_VOTES = "FROM ratings_vote WHERE voter_id = ? AND ballot IS NOT NULL AND NOT undone"
+
+
+def _marks(count: int) -> str:
+    return ",".join("?" * count)
+
+
+@lru_cache(maxsize=256)
+def _contest_from(row: Row) -> Contest:
+    """Shared between requests, so never changed. Any edit gives another row, and a new object."""
+    contest = Contest.from_db(DEFAULT_DB_ALIAS, [], row)
+    if contest.closes_at:
+        # SQLite's times come without their zone.
+        contest.closes_at = contest.closes_at.replace(tzinfo=contest.closes_at.tzinfo or UTC)
+    return contest
+
+
+@contextmanager
+def writing() -> Iterator["Statements"]:
+    """One transaction. It has been committed to disk when the block ends."""
+    connection = connections[DEFAULT_DB_ALIAS]
+    with transaction.atomic(), connection.wrap_database_errors:
+        yield Statements(connection)
+
+
+class Statements:
+    def __init__(self, connection: BaseDatabaseWrapper) -> None:
+        self._sqlite = connection.vendor == "sqlite"
+        self._cursor = connection.connection.cursor()
+
+    def _run(self, sql: str, values: Sequence[Any]) -> Any:
+        return self._cursor.execute(sql if self._sqlite else sql.replace("?", "%s"), values)
+
+    def _rows(self, sql: str, values: Sequence[Any]) -> list[Row]:
+        rows: list[Row] = self._run(sql, values).fetchall()
+        return rows
+
+    def take_seat(self, slug: str, key: str) -> Seat | None:
+        """Lock the contest, then read it and its voter. On SQLite, BEGIN has taken the lock."""
+        if not self._sqlite:
+            self._run(_LOCK_LEDGER, (slug,))
+        rows = self._rows(_SEAT, (key, slug))
+        if not rows:
+            return None
+        row, split = rows[0], len(_CONTEST_COLUMNS)
+        fields: Row = (*row[split:-2], unpack_hand(row[-2]), Memory(row[-1]))
+        return Seat(_contest_from(row[:split]), *fields)
+
+    def save_seat(self, seat: Seat, counted_votes: int = 0) -> None:
+        self._run(
+            """UPDATE ratings_voter SET votes = ?, skips = ?, last_serial = ?, undoable = ?,
+                answered_at = ?, rested_at = ?, hand = ?, memory = ? WHERE id = ?""",
+            (
+                seat.votes,
+                seat.skips,
+                seat.last_serial,
+                seat.undoable,
+                seat.answered_at,
+                seat.rested_at,
+                pack_hand(seat.hand),
+                bytes(seat.memory),
+                seat.voter_id,
+            ),
+        )
+        self._run(
+            """UPDATE ratings_ledger SET votes = votes + ?, version = version + 1
+            WHERE contest_id = ?""",
+            (counted_votes, seat.contest.pk),
+        )
+
+    def pair_records(self, seat: Seat, ballot: Ballot) -> dict[int, Record]:
+        """The records of those of the ballot's items that are still in the contest."""
+        rows = self._rows(_PAIR, (seat.generation, seat.contest.pk, ballot.left, ballot.right))
+        return {row[0]: Record() if row[1] is None else Record(*row[1:]) for row in rows}
+
+    def save_records(self, contest_id: int, generation: int, records: Mapping[int, Record]) -> None:
+        self._run(
+            f"""INSERT INTO ratings_rating (contest_id, generation, number, elo, wins, losses, ties)
+            VALUES {",".join(["(?,?,?,?,?,?,?)"] * len(records))}
+            ON CONFLICT (contest_id, generation, number) DO UPDATE SET elo = excluded.elo,
+                wins = excluded.wins, losses = excluded.losses, ties = excluded.ties""",
+            [
+                value
+                for number, record in records.items()
+                for value in (contest_id, generation, number, *record)
+            ],
+        )
+
+    def append_vote(
+        self, seat: Seat, ballot: Ballot, choice: int, before: tuple[float | None, float | None]
+    ) -> None:
+        self._run(
+            """INSERT INTO ratings_vote (contest_id, voter_id, ballot, left_item, right_item,
+                random, choice, time, left_before, right_before) VALUES (?,?,?,?,?,?,?,?,?,?)""",
+            (seat.contest.pk, seat.voter_id, *ballot, choice, seat.answered_at, *before),
+        )
+
+    def save_befores(self, votes: Sequence[Vote]) -> None:
+        for vote in votes:
+            self._run(
+                "UPDATE ratings_vote SET left_before = ?, right_before = ? WHERE id = ?",
+                (vote.left_before, vote.right_before, vote.pk),
+            )
+
+    def cards(self, seat: Seat, numbers: Collection[int]) -> dict[int, Card]:
+        """The cards of those items that are still in the contest."""
+        rows = self._rows(
+            f"""SELECT number, title, description, link, picture, width, height FROM ratings_item
+            WHERE contest_id = ? AND status = 'active' AND number IN ({_marks(len(numbers))})""",
+            (seat.contest.pk, *numbers),
+        )
+        return {row[0]: Card(*row[1:]) for row in rows}
+
+    def items_by(self, seat: Seat, author_key: str) -> set[int]:
+        sql = "SELECT number FROM ratings_item WHERE contest_id = ? AND author_key = ?"
+        return {number for (number,) in self._rows(sql, (seat.contest.pk, author_key))}
+
+    def has_judged(self, seat: Seat, one: int, other: int) -> bool:
+        sql = f"SELECT 1 {_LIVE_VOTES} AND left_item IN (?, ?) AND right_item IN (?, ?)"
+        return bool(self._rows(sql, (seat.voter_id, one, other, one, other)))
+
+    def judged_pairs(self, seat: Seat) -> list[Row]:
+        return self._rows(f"SELECT left_item, right_item {_LIVE_VOTES}", (seat.voter_id,))
+
+    def entries(self, seat: Seat, numbers: Collection[int] | None = None) -> list[Entry]:
+        """Active items as pairing sees them: all, or those among `numbers`."""
+        sql = (
+            _ENTRIES if numbers is None else f"{_ENTRIES} AND i.number IN ({_marks(len(numbers))})"
+        )
+        rows = self._rows(sql, (seat.generation, seat.contest.pk, *(numbers or ())))
+        return list(map(Entry._make, rows))
+
+    def leaders(self, seat: Seat, count: int) -> list[int]:
+        rows = self._rows(
+            """SELECT number FROM ratings_rating WHERE contest_id = ? AND generation = ?
+            ORDER BY elo DESC, number LIMIT ?""",
+            (seat.contest.pk, seat.generation, count),
+        )
+        return [number for (number,) in rows]

@@ -1,0 +1,66 @@
+"""The background worker: runs jobs, and now and then throws out what has expired."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+
+from django.contrib.sessions.models import Session
+from django.db import Error, connection, transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from ratings import jobs
+from ratings.files import shelf
+from ratings.models import Allowance, Job
+
+logger = logging.getLogger(__name__)
+
+_POLL_SECONDS = 0.25
+_TIDY_SECONDS = 3600
+_A_DAY = 24 * 3600
+
+
+def start() -> None:
+    """The threads end with their process, whatever they are doing: a job survives that."""
+    # Two lanes, so that a long import does not hold up the leaderboards.
+    for lane in (Q(label=""), ~Q(label="")):
+        _repeat(partial(_run_next, lane), _POLL_SECONDS)
+    _repeat(tidy, _TIDY_SECONDS)
+
+
+def _run_next(lane: Q) -> bool:
+    # The plain look is much cheaper to build than `due()`, and is all that an idle worker does.
+    busy = Job.objects.filter(stage__in=[Job.Stage.QUEUED, Job.Stage.RUNNING]).exists()
+    return busy and jobs.run_next(jobs.due().filter(lane))
+
+
+def tidy() -> bool:
+    now = time.time()
+    finished = [Job.Stage.DONE, Job.Stage.FAILED]
+    with transaction.atomic():
+        Allowance.objects.filter(rested_at__lt=now).delete()
+        Job.objects.filter(stage__in=finished, renewed__lt=now - _A_DAY).delete()
+        Session.objects.filter(expire_date__lt=timezone.now()).delete()
+    shelf.drop_old_uploads()
+    return False
+
+
+def _repeat(work: Callable[[], bool], pause: float) -> None:
+    """Call `work` for ever, pausing whenever it says that nothing more is waiting."""
+
+    def loop() -> None:
+        while True:
+            try:
+                if not work():
+                    time.sleep(pause)
+            except Error as error:
+                logger.error("The worker cannot use the database: %s", error)
+                connection.close()
+                time.sleep(2)
+            except Exception:
+                logger.exception("The worker failed")
+                time.sleep(max(pause, 2))
+
+    threading.Thread(target=loop, daemon=True).start()

@@ -1,0 +1,151 @@
+// Sends pictures a few at a time, each in a request of its own, so that one bad file or a
+// dropped connection costs one file. The server ignores a picture that it already has.
+{
+  const byId = (id) => document.getElementById(id);
+  const form = byId("uploader");
+  const drop = form.querySelector(".drop");
+  const AT_ONCE = 3;
+
+  const waiting = [];
+  const failed = [];
+  const counts = { total: 0, done: 0, added: 0, duplicates: 0, refused: 0, zips: 0 };
+  const underWay = new Map();
+
+  function add(files) {
+    const lists = form.dataset.lists.split(",");
+    for (const file of files) {
+      if (lists.some((ending) => file.name.toLowerCase().endsWith(ending))) offerAsList(file);
+      else {
+        waiting.push(file);
+        counts.total += 1;
+      }
+    }
+    next();
+  }
+
+  function offerAsList(file) {
+    const chosen = new DataTransfer();
+    chosen.items.add(file);
+    byId("list").files = chosen.files;
+    note(file, "This is a list. When the pictures are in, press Preview the list to add it.");
+  }
+
+  function next() {
+    while (waiting.length && underWay.size < AT_ONCE) upload(waiting.shift());
+    render();
+  }
+
+  function upload(file) {
+    if (file.size > Number(form.dataset.mostBytes)) {
+      return finish(file, { problem: `Uploads are limited to ${form.dataset.mostBytes / 1e6} MB.` });
+    }
+    const body = new FormData();
+    body.append("csrfmiddlewaretoken", form.elements.csrfmiddlewaretoken.value);
+    body.append("pictures", file);
+    // Unlike fetch, XMLHttpRequest tells how far a large zip has got.
+    const xhr = new XMLHttpRequest();
+    xhr.open("POST", location.pathname);
+    xhr.setRequestHeader("Accept", "application/json");
+    xhr.responseType = "json";
+    xhr.upload.onprogress = (event) => {
+      underWay.set(file, (0.9 * event.loaded) / event.total);
+      render();
+    };
+    xhr.onloadend = () => {
+      underWay.delete(file);
+      finish(file, xhr.status === 200 && xhr.response, xhr.status);
+      next();
+    };
+    underWay.set(file, 0);
+    xhr.send(body);
+  }
+
+  function finish(file, answer, status) {
+    counts.done += 1;
+    if (!answer) {
+      const why = { 0: "No connection.", 200: "You are signed out.", 413: "It is too large." };
+      failed.push([file, note(file, `Not sent. ${why[status] ?? `The server answered ${status}.`}`)]);
+      return;
+    }
+    counts.added += answer.added ?? 0;
+    counts.refused += Boolean(answer.problem);
+    counts.duplicates += Boolean(answer.duplicate);
+    counts.zips += Boolean(answer.queued);
+    if (answer.problem || answer.duplicate) note(file, answer.problem || answer.duplicate);
+    if (answer.queued) htmx.trigger(document.body, "queued");
+  }
+
+  function note(file, text) {
+    const line = document.createElement("li");
+    line.append(Object.assign(document.createElement("b"), { textContent: file.name }), `: ${text}`);
+    byId("upload-notes").append(line);
+    return line;
+  }
+
+  function render() {
+    const state = byId("upload-state");
+    const busy = counts.done < counts.total;
+    const partly = [...underWay.values()].reduce((sum, share) => sum + share, 0);
+    state.hidden = false;
+    state.querySelector("progress").value = (counts.done + partly) / (counts.total || 1);
+    const text = [
+      busy ? `${counts.done} of ${counts.total} sent.` : "Finished.",
+      (counts.added || !counts.zips) && `${counts.added} added.`,
+      counts.zips && "The zip's progress shows above.",
+      counts.duplicates && `${counts.duplicates} there already.`,
+      counts.refused && `${counts.refused} could not be used.`,
+      failed.length && `${failed.length} not sent.`,
+    ].filter(Boolean).join(" ");
+    const status = state.querySelector("[role=status]");
+    if (status.textContent !== text) status.textContent = text;
+    byId("retry").hidden = busy || !failed.length;
+    byId("see-items").hidden = byId("go-on").hidden = busy;
+  }
+
+  async function filesIn(entry) {
+    if (entry.isFile) return [await new Promise((resolve, reject) => entry.file(resolve, reject))];
+    const reader = entry.createReader();
+    const files = [];
+    // Each call gives at most a hundred entries.
+    for (let batch; (batch = await new Promise((resolve) => reader.readEntries(resolve))).length; ) {
+      for (const child of batch) files.push(...(await filesIn(child)));
+    }
+    return files;
+  }
+
+  form.elements.pictures.addEventListener("change", ({ target }) => {
+    add([...target.files]);
+    target.value = "";
+  });
+
+  byId("retry").addEventListener("click", () => {
+    for (const [file, line] of failed.splice(0)) {
+      line.remove();
+      waiting.push(file);
+      counts.done -= 1;
+    }
+    next();
+  });
+
+  // A drop that just misses the box would otherwise open the picture and leave the page.
+  addEventListener("dragover", (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    drop.classList.add("ready");
+  });
+  addEventListener("dragleave", () => drop.classList.remove("ready"));
+  addEventListener("drop", async (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    drop.classList.remove("ready");
+    const found = [...event.dataTransfer.items].map((item) => {
+      const entry = item.webkitGetAsEntry();
+      return entry ? filesIn(entry) : [item.getAsFile()].filter(Boolean);
+    });
+    add((await Promise.all(found)).flat());
+  });
+
+  addEventListener("beforeunload", (event) => {
+    if (counts.done < counts.total) event.preventDefault();
+  });
+}

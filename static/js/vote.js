@@ -1,0 +1,203 @@
+// The voting page. It holds the next ballots ready, so a click shows the next pair at once
+// while the vote goes through the outbox.
+{
+  const byId = (id) => document.getElementById(id);
+  const [booth, ballots, undoForm, zoom] = ["booth", "ballots", "undo", "zoom"].map(byId);
+  const undoButton = undoForm.querySelector("button");
+  const tokenOf = (form) => form.elements.ballot.value;
+  const forms = () => [...ballots.querySelectorAll(".ballot")];
+  const heldTokens = () => byId("tally").dataset.held.split(" ").filter(Boolean);
+
+  // A double click or a held key must not answer the next ballot too.
+  const DEAF_MS = 200;
+  const DOUBLE_CLICK_MS = 400;
+  const KEYS = { arrowleft: "left", arrowright: "right", arrowdown: "tie", t: "tie", s: "skip" };
+
+  let shown = forms()[0];
+  let shownAt = -Infinity;
+  let trouble = "";
+  let undoTimer;
+  let wantsHand = false;
+  let focusOn = null;
+
+  const outbox = new Outbox(booth.dataset.url, send, render);
+
+  /** One request through htmx. Resolves to its XHR, whose status is 0 if nothing came back. */
+  async function request(method, address, values) {
+    let xhr = { status: 0 };
+    const accept = ({ detail }) => {
+      xhr = detail.xhr;
+      detail.shouldSwap = xhr.responseText.includes('id="tally"');
+      detail.isError = false;
+      xhr.swapped = detail.shouldSwap;
+    };
+    ballots.addEventListener("htmx:beforeSwap", accept);
+    await htmx
+      .ajax(method, address, { source: ballots, target: ballots, swap: "beforeend settle:0", values })
+      .catch(() => {});
+    ballots.removeEventListener("htmx:beforeSwap", accept);
+    if (xhr.swapped) tidy();
+    return xhr;
+  }
+
+  function credentials() {
+    const field = undoForm.elements[0];
+    // Signing in from another tab changes the CSRF cookie, and with it what the server accepts.
+    const cookie = field.name !== "voter" && document.cookie.match(/(?:^|; )csrftoken=(\w+)/);
+    return { [field.name]: cookie ? cookie[1] : field.value };
+  }
+
+  async function send(entry) {
+    const xhr = await request("POST", booth.dataset.url + entry.path, {
+      ...entry.values,
+      ...credentials(),
+    });
+    const explained = xhr.status && xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
+    trouble = explained ? xhr.responseText : "No connection.";
+    // Anything else may be a proxy's error or a Wi-Fi sign-in page, and confirms nothing.
+    const refused = explained && [400, 403, 404].includes(xhr.status);
+    if (!xhr.swapped && !refused) return false;
+    if (refused) {
+      byId("tally").querySelector(".said").textContent = `Not counted. ${trouble}`;
+      wantsHand = xhr.status === 400;
+      if (!wantsHand) forms().forEach((form) => form.remove());
+    }
+    announce(byId("tally").querySelector(".said").textContent);
+    return true;
+  }
+
+  /** After a reply: keep one copy of each ballot that the server says we hold, in its order. */
+  function tidy() {
+    const held = heldTokens();
+    const kept = new Map();
+    for (const form of forms()) {
+      if (held.includes(tokenOf(form)) && !kept.has(tokenOf(form))) kept.set(tokenOf(form), form);
+      else form.remove();
+    }
+    const ordered = held.map((token) => kept.get(token)).filter(Boolean);
+    if (forms().some((form, place) => form !== ordered[place])) ballots.append(...ordered);
+    [...ballots.querySelectorAll(".ending")].slice(0, held.length ? undefined : -1).forEach((old) => old.remove());
+    ballots.querySelectorAll("img").forEach((image) => image.decode().catch(() => {}));
+  }
+
+  async function fetchHand() {
+    wantsHand = false;
+    const said = byId("tally").querySelector(".said").textContent;
+    const xhr = await request("GET", location.href);
+    byId("tally").querySelector(".said").textContent = said;
+    if (xhr.swapped) render();
+  }
+
+  function render() {
+    const waiting = outbox.entries;
+    const answered = waiting.map((entry) => entry.values.ballot);
+    forms().filter((form) => answered.includes(tokenOf(form))).forEach((form) => form.remove());
+    booth.classList.toggle("undoing", waiting.some((entry) => entry.path === "undo/"));
+    booth.classList.toggle("sending", waiting.length > 0);
+    booth.classList.toggle("failing", outbox.failing);
+
+    const note = byId("unconfirmed");
+    const clicks = `${waiting.length} ${waiting.length === 1 ? "click" : "clicks"}`;
+    const text = outbox.failing ? `${trouble} ${clicks} not saved yet. Trying again…` : `Saving ${clicks}…`;
+    if (outbox.failing && note.textContent !== text) announce(text);
+    note.textContent = text;
+    note.hidden = !waiting.length;
+
+    const current = forms()[0] ?? ballots.querySelector(".ending");
+    if (current && current !== shown) present(current);
+    const lacksBallots = !current && heldTokens().length > 0 && !byId("tally").textContent.includes("Not counted");
+    if (!waiting.length && (wantsHand || lacksBallots)) fetchHand();
+  }
+
+  function present(current) {
+    shown = current;
+    shownAt = performance.now();
+    if (focusOn) (current.querySelector(`[value="${focusOn}"]`) ?? current).focus({ preventScroll: true });
+    const names = [...current.querySelectorAll(".words b")].map((title) => title.textContent);
+    if (current.matches(".ending")) announce(current.querySelector("h2").textContent);
+    else announce(names.length === 2 ? `Next: ${names.join(", or ")}` : "Next pair");
+  }
+
+  function announce(text) {
+    const announcer = byId("announcer");
+    announcer.append(Object.assign(document.createElement("span"), { textContent: `${text} ` }));
+    while (announcer.children.length > 3) announcer.firstChild.remove();
+  }
+
+  function offerUndo(seconds) {
+    clearTimeout(undoTimer);
+    undoButton.disabled = !seconds;
+    undoTimer = setTimeout(() => (undoButton.disabled = true), 1000 * seconds);
+  }
+
+  function choose(choice, clicks = 0) {
+    const form = forms()[0];
+    const deaf = clicks > 1 ? DOUBLE_CLICK_MS : DEAF_MS;
+    if (!form || booth.matches(".undoing") || performance.now() - shownAt < deaf) return;
+    // Whoever tabbed to a button stays on it in the next ballot.
+    focusOn = form.querySelector("button:focus-visible")?.value;
+    undoForm.elements.ballot.value = tokenOf(form);
+    offerUndo(Number(booth.dataset.undoSeconds));
+    outbox.add({ path: "vote/", values: { ballot: tokenOf(form), choice } });
+    render();
+  }
+
+  function undo() {
+    if (undoButton.disabled) return;
+    if (undoButton.matches(":focus-visible")) focusOn = "left";
+    offerUndo(0);
+    outbox.add({ path: "undo/", values: { ballot: tokenOf(undoForm) } });
+    render();
+  }
+
+  function enlarge(link) {
+    zoom.querySelector("img")?.remove();
+    zoom.append(Object.assign(new Image(), { src: link.href, alt: link.textContent.replace("Zoom t", "T") }));
+    zoom.showModal();
+  }
+
+  booth.addEventListener("click", (event) => {
+    const target = event.target.closest("[name=choice], #undo button, .zoom, #zoom");
+    if (!target) return;
+    event.preventDefault();
+    if (target === zoom) {
+      zoom.close();
+      // The second half of a double click would land on the ballot behind.
+      shownAt = performance.now();
+    } else if (target === undoButton) undo();
+    else if (target.matches(".zoom")) enlarge(target);
+    else choose(target.value, event.detail);
+  });
+
+  addEventListener("keydown", (event) => {
+    if (zoom.open || event.altKey || event.ctrlKey || event.metaKey) return;
+    const key = event.key.toLowerCase();
+    if (key in KEYS || key === "u" || event.repeat && key === "enter") event.preventDefault();
+    if (event.repeat) return;
+    if (key in KEYS) choose(KEYS[key]);
+    else if (key === "u") undo();
+  });
+
+  addEventListener("beforeunload", (event) => {
+    if (outbox.failing) event.preventDefault();
+  });
+
+  // A last try for clicks under way. They also stay in the outbox for the next visit.
+  addEventListener("pagehide", () => {
+    for (const { path, values } of outbox.entries) {
+      navigator.sendBeacon(booth.dataset.url + path, new URLSearchParams({ ...values, ...credentials() }));
+    }
+  });
+
+  // Back may bring the page out of the browser's memory, with ballots answered since.
+  addEventListener("pageshow", (event) => {
+    if (!event.persisted) return;
+    wantsHand = true;
+    outbox.flush();
+  });
+
+  offerUndo(Number(booth.dataset.undoLeft));
+  tidy();
+  render();
+  outbox.flush();
+}

@@ -1,0 +1,94 @@
+import shutil
+from pathlib import Path
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import sync_playwright
+
+from tests.sites import PASSWORD, Site
+
+PHONE = {"viewport": {"width": 390, "height": 750}, "has_touch": True, "is_mobile": True}
+DESKTOP = {"viewport": {"width": 1280, "height": 800}}
+_BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+
+
+def launch(playwright, *flags):
+    found = next(filter(None, map(shutil.which, _BROWSERS)), playwright.chromium.executable_path)
+    if not Path(found).exists():
+        pytest.skip(
+            "no Chromium for the browser tests: install it with your package manager, "
+            "or run .venv/bin/playwright install chromium"
+        )
+    return playwright.chromium.launch(executable_path=found, args=["--disable-quic", *flags])
+
+
+# Not for the whole run: Playwright keeps an event loop open, under which Django refuses queries.
+@pytest.fixture(scope="package")
+def playwright():
+    with sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="package")
+def browser(playwright):
+    chromium = launch(playwright)
+    yield chromium
+    chromium.close()
+
+
+@pytest.fixture(scope="package")
+def site(tmp_path_factory):
+    """One running server with the demo, shared by the browser tests."""
+    running = Site(tmp_path_factory.mktemp("site"))
+    try:
+        yield running.start("--demo")
+    finally:
+        running.close()
+
+
+@pytest.fixture
+def new_page(browser, site):
+    """Opens a page as a new person. A script error or a CSP violation on it fails the test."""
+    contexts, errors = [], []
+
+    def note(message):
+        if "Content Security Policy" in message.text:
+            errors.append(message.text)
+
+    def make(**options):
+        contexts.append(browser.new_context(base_url=site.url, **(DESKTOP | options)))
+        contexts[-1].set_default_timeout(15_000)
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: errors.append(str(error)))
+        page.on("console", note)
+        return page
+
+    yield make
+    for context in contexts:
+        context.close()
+    assert not errors
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()
+
+
+def sign_in(page):
+    page.goto("/manage/")
+    page.get_by_label("Username").fill("admin")
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Sign in").click()
+    page.wait_for_url("**/manage/")
+    return page
+
+
+def assert_accessible(page):
+    results = Axe().run(page)
+    assert not results.violations_count, f"{page.url}\n{results.generate_report()}"
+
+
+def assert_fits(page):
+    """Nothing makes the page scroll sideways."""
+    width = page.viewport_size["width"]
+    assert page.evaluate("document.documentElement.scrollWidth") <= width, page.url
