@@ -40,6 +40,7 @@ def environment(**options: Any) -> jinja2.Environment:
         number=wording.number,
         signed=wording.signed,
         percent=wording.percent,
+        chance=wording.chance,
         counted=wording.counted,
         moment=_moment,
     )

@@ -27,12 +27,12 @@ class _Owned(ModelAdmin):
     """Any staff account may look. `get_queryset` decides at what."""
 
     show_full_result_count = False
+    staged: dict[str, Any] = {}
+    """The look-up that finds rows of an unfinished import."""
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         rows = super().get_queryset(request).exclude(**self.staged)
         return rows.filter(contest__in=Contest.objects.managed_by(request.user))
-
-    staged: dict[str, Any] = {}
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return request.user.is_staff
@@ -132,16 +132,8 @@ class ItemAdmin(_Deletable):
 
 @admin.register(Vote)
 class VoteAdmin(_Owned):
-    fields = list_display = [
-        "id",
-        "contest",
-        "voter",
-        "left",
-        "right",
-        "choice",
-        "cast_at",
-        "undone",
-    ]
+    fields = ("id", "contest", "voter", "left", "right", "choice", "cast_at", "undone")
+    list_display = fields
     staged = {"voter__staged": True}
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:

@@ -22,6 +22,12 @@ def percent(share: float | None, decimals: int = 0) -> str:
     return text if text == MISSING else f"{text}%"
 
 
+def chance(share: float | None) -> str:
+    """A percentage that never rounds a doubt away."""
+    text = percent(share)
+    return {"0%": "<1%", "100%": ">99%"}.get(text, text)
+
+
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 

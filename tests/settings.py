@@ -18,3 +18,4 @@ if "DATABASE_URL" not in os.environ:
     # A file, as in production. Django's default would be a database in memory.
     DATABASES["default"]["TEST"] = {"NAME": str(DATA_DIR / "test.sqlite3")}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+RATE_FACTOR = 1_000_000

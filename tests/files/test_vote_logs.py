@@ -161,7 +161,7 @@ def test_a_long_log_reports_progress_and_keeps_a_late_accent(encoding):
     ("content", "message"),
     [
         ("", "empty"),
-        ("a;b\n1;2", "needs the columns .* starts with “a”, “b”"),
+        ("a;b\n1;2", "needs the columns .* starts with “a” and “b”"),
         ("winner,loser\n", "no votes"),
         ("winner,loser\nA,A", "no votes. Left out 1 row"),
         ("left,right,winner\n" + "A,B,left\n" * 9000 + "A,B,C", "Row 9,002: The winner is “C”"),

@@ -1,0 +1,260 @@
+"""Voting through the real route, as the page does it."""
+
+import re
+from datetime import timedelta
+from itertools import combinations
+
+import pytest
+from django.db import IntegrityError
+from django.test import Client
+from django.utils import timezone
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ratings.editing import contests, items
+from ratings.files.item_import import import_items
+from ratings.models import Choice, State, Status, Vote, Voter
+from ratings.voting.replay import verify
+from tests.factories import make_contest, ratings, reloaded
+from tests.voters import HTMX, Visitor, ballots_in, result_of
+
+pytestmark = pytest.mark.django_db
+
+
+def visit(contest, **options):
+    return Visitor(Client(**options), contest.url)
+
+
+@pytest.mark.parametrize(
+    ("choice", "left", "right", "said"),
+    [
+        ("left", 1580, 1420, "Your pick +80, the other −80"),
+        ("right", 1420, 1580, "Your pick +80, the other −80"),
+        ("tie", 1500, 1500, "Saved as a tie"),
+    ],
+)
+def test_a_first_vote_moves_both_ratings_and_says_so(choice, left, right, said):
+    contest = make_contest()
+    voter = visit(contest)
+    reply = voter.vote(choice)
+    assert ratings(contest) == {voter.last.left: left, voter.last.right: right}
+    assert said in reply.text
+    assert "You have cast 1 vote<" in reply.text
+    assert len(ballots_in(reply.text)) == 1
+
+
+def test_a_skip_changes_no_rating_and_spends_its_pair():
+    contest = make_contest(2)
+    voter = visit(contest)
+    assert "You have seen every pair" in voter.vote("skip").text
+    assert ratings(contest) == {}
+    assert reloaded(contest).ledger.votes == 0
+
+
+@pytest.mark.parametrize("pairing", ["adaptive", "random"])
+def test_a_voter_meets_every_pair_exactly_once(pairing):
+    voter, seen = visit(make_contest(9, pairing=pairing)), []
+    while voter.hand:
+        seen.append(voter.hand[0].pair)
+        voter.vote()
+    titles = [f"Item {n}" for n in range(1, 10)]
+    assert sorted(map(sorted, seen)) == sorted(map(sorted, combinations(titles, 2)))
+
+
+def test_a_client_that_only_follows_the_replies_also_reaches_every_pair():
+    voter = visit(make_contest(5))
+    ballots, answered = voter.hand, 0
+    while ballots:
+        ballots = ballots_in(voter.send(ballots[0], "left").text)
+        answered += 1
+    assert answered == Vote.objects.count() == 10
+
+
+def test_new_items_give_a_finished_voter_more_to_judge(tmp_path):
+    contest = make_contest(2)
+    voter = visit(contest)
+    voter.vote()
+    (tmp_path / "more.txt").write_text("Late")
+    import_items(contest, [tmp_path / "more.txt"])
+    voter.reload()
+    assert [("Late" in ballot.pair) for ballot in voter.hand] == [True, True]
+
+
+@pytest.mark.parametrize(("count", "has"), [(0, "none"), (1, "one")])
+def test_too_few_items_are_explained(count, has):
+    voter = visit(make_contest(count))
+    assert f"this one has {has}" in voter.reload().text
+    assert voter.hand == []
+
+
+def test_a_reload_returns_the_ballots_already_held():
+    voter = visit(make_contest(30))
+    before = [(b.fields["ballot"], b.left, b.right) for b in voter.hand]
+    voter.reload()
+    assert [(b.fields["ballot"], b.left, b.right) for b in voter.hand] == before
+    assert len(before) == 3
+
+
+def test_a_retry_gets_a_normal_reply_and_changes_nothing():
+    contest = make_contest()
+    voter = visit(contest)
+    voter.vote("left")
+    after = ratings(contest)
+    again, otherwise = voter.send(voter.last, "left"), voter.send(voter.last, "right")
+    assert (again.status_code, result_of(again)) == (200, "SAVED_BEFORE")
+    assert (otherwise.status_code, result_of(otherwise)) == (200, "ANSWERED_OTHERWISE")
+    assert len(ballots_in(again.text)) == 3
+    assert (ratings(contest), Vote.objects.count()) == (after, 1)
+
+
+def test_the_database_itself_refuses_a_ballot_twice():
+    visit(make_contest()).vote()
+    twin = Vote.objects.get()
+    twin.pk = None
+    with pytest.raises(IntegrityError):
+        twin.save()
+
+
+def test_a_ballot_is_bound_to_its_voter_and_its_contest():
+    contest, other = make_contest(), make_contest(slug="other")
+    one, another = visit(contest), visit(contest)
+    assert another.send(one.hand[0], "left").status_code == 400
+    elsewhere = Visitor(one.client, other.url)
+    elsewhere.hand[0].fields["ballot"] = one.hand[0].fields["ballot"]
+    assert elsewhere.vote().status_code == 400
+    assert not Vote.objects.exists()
+
+
+@settings(max_examples=150)
+@given(data=st.data())
+def test_no_altered_ballot_counts_or_breaks_the_server(data):
+    contest = make_contest(slug=f"c{Voter.objects.count()}")
+    voter = visit(contest)
+    ballot = voter.hand[0]
+    token = ballot.fields["ballot"]
+    text = st.text(st.characters(exclude_categories=["Cs"]), max_size=12)
+    cut = data.draw(st.integers(0, len(token)))
+    altered = token[:cut] + data.draw(text | st.sampled_from(["9" * 5000, "٣", "\0"])) + token[cut + 1 :]
+    choice = data.draw(st.sampled_from(Choice.labels) | text)
+    action = data.draw(st.sampled_from(["vote/", "undo/", "embed/vote/"]))
+    reply = voter.client.post(
+        contest.url + action,
+        {"ballot": altered, "choice": choice, "voter": data.draw(text)},
+        headers=data.draw(st.sampled_from([HTMX, {}])),
+    )
+    assert reply.status_code < 500
+    is_real = altered == token and choice in Choice.labels and action == "vote/"
+    assert contest.votes.count() == is_real
+
+
+def test_a_vote_needs_the_csrf_token_and_the_cookie():
+    voter = visit(make_contest(), enforce_csrf_checks=True)
+    ballot = voter.hand[0]
+    bare = {"ballot": ballot.fields["ballot"], "choice": "left"}
+    assert voter.client.post(ballot.action, bare).status_code == 403
+    assert voter.send(ballot, "left").status_code == 200
+    assert voter.send(voter.hand[-1], "left").status_code == 200
+    del voter.client.cookies["voter"]
+    assert voter.vote().status_code == 400
+    assert Vote.objects.count() == 2
+
+
+def test_a_ballot_whose_item_has_retired_is_withdrawn():
+    contest = make_contest(6)
+    voter = visit(contest)
+    gone = voter.hand[0].left
+    items.set_status(contest.items.get(title=gone), Status.RETIRED)
+    assert result_of(voter.vote()) == "WITHDRAWN"
+    assert not Vote.objects.exists()
+    while voter.hand:
+        assert gone not in voter.hand[0].pair
+        voter.vote()
+    assert Vote.objects.count() == 10
+
+
+@pytest.mark.parametrize("how", ["by hand", "by the clock"])
+def test_a_closed_contest_takes_no_vote_on_an_earlier_ballot(how):
+    contest = make_contest(closes_at=timezone.now() + timedelta(minutes=1))
+    voter = visit(contest)
+    assert voter.vote().status_code == 200
+    if how == "by hand":
+        contests.set_state(contest, State.CLOSED)
+    else:
+        contest.closes_at = timezone.now() - timedelta(seconds=1)
+        contests.update(contest, ["closes_at"])
+    late = voter.hand[0]
+    assert voter.undo().status_code == 409
+    assert voter.send(late, "left").status_code == 409
+    assert result_of(voter.send(voter.last, "left")) == "SAVED_BEFORE"
+    assert verify(contest).replayed_votes == 1
+
+
+def test_a_quota_shows_progress_and_a_finish():
+    voter = visit(make_contest(10, quota=4))
+    voter.vote("skip")
+    replies = [voter.vote().text for _ in range(4)]
+    assert "1 of 4 votes" in replies[0]
+    assert "That is all 4 votes" in replies[-1]
+    assert voter.hand == []
+    voter.undo()
+    assert [ballot.pair for ballot in voter.hand] == [voter.last.pair]
+
+
+def test_a_lowered_quota_stops_ballots_already_dealt():
+    contest = make_contest(10)
+    voter = visit(contest)
+    voter.vote()
+    contest.quota = 1
+    contests.update(contest, ["quota"])
+    assert result_of(voter.vote()) == "WITHDRAWN"
+    assert Vote.objects.count() == 1
+
+
+def test_ballots_are_blind():
+    contest = make_contest(0, pictures=4, results="on_closing")
+    contest.items.update(author="Zelda Author", link="https://example.org/zelda")
+    voter = visit(contest)
+    text = voter.reload().text + voter.vote().text
+    assert not re.search("secret|zelda|points|1580", text, re.IGNORECASE)
+    contest.captions = True
+    contests.update(contest, ["captions"])
+    captioned = voter.reload().text
+    assert "secret name" in captioned
+    assert "Zelda Author" not in captioned
+
+
+def test_titles_stay_text():
+    titles = ["<script>alert(1)</script>", '"><img src=x> {{ 7*7 }}']
+    voter = visit(make_contest(titles))
+    assert voter.hand[0].pair == set(titles)
+    voter.vote()
+    for path in ("", "leaderboard/", "items/1/", "items/2/", "live/"):
+        assert not re.search("<script>alert|<img src=x", voter.client.get(f"/c/test/{path}").text)
+
+
+def test_sides_are_random_and_random_ballots_are_recorded():
+    contest = make_contest(30)
+    voter = visit(contest)
+    for _ in range(300):
+        voter.prefer(lambda title: int(title.split()[1]))
+    assert 100 < contest.votes.filter(choice=Choice.LEFT).count() < 200
+    assert 5 < contest.votes.filter(random=True).count() < 200
+
+
+def test_voting_works_without_htmx():
+    voter = visit(make_contest())
+    ballot = voter.hand[0]
+    page = voter.client.post(ballot.action, ballot.fields | {"choice": "left"}, follow=True)
+    assert page.redirect_chain[0][1] == 303
+    assert "Your pick +80" in page.text
+    assert "Pwned" not in voter.client.get("/c/test/?said=Pwned").text
+
+
+def test_a_contest_larger_than_the_pool_deals_from_all_of_it():
+    voter, seen = visit(make_contest(1000)), set()
+    for _ in range(400):
+        seen |= voter.hand[0].pair
+        voter.vote()
+    numbers = [int(title.split()[1]) for title in seen]
+    assert len(numbers) > 400
+    assert {number // 100 for number in numbers} >= set(range(10))
