@@ -1,0 +1,89 @@
+import hashlib
+import io
+import json
+
+import pytest
+from django.core.management import CommandError, call_command
+from PIL import Image
+
+from ratings.editing import items
+from ratings.files import limits
+from ratings.models import Contest, Item
+from tests.factories import jpeg
+from tests.shared_data import shared
+
+pytestmark = pytest.mark.django_db
+
+
+def run(*arguments):
+    out = io.StringIO()
+    call_command("import_items", *map(str, arguments), stdout=out, stderr=out)
+    return out.getvalue()
+
+
+def test_every_public_photo_is_served_with_nothing_given_away(client):
+    def digests():
+        return [hashlib.sha256(path.read_bytes()).digest() for path in shared("photos").iterdir()]
+
+    before = digests()
+    assert "Added 10 items" in run("photos", shared("photos"), "--open")
+    assert "Added 0 items. Skipped 10 duplicates" in run("photos", shared("photos"))
+    assert digests() == before
+    rows = json.loads(b"".join(client.get("/c/photos/leaderboard.json").streaming_content))
+    served = {
+        row["title"]: Image.open(io.BytesIO(client.get(row["image"]).content)) for row in rows
+    }
+    assert not any(row["title"].split()[0].lower() in row["image"].lower() for row in rows)
+    assert not any(image.getexif() or "xmp" in image.info for image in served.values())
+    assert served["Landscape 6"].size == served["Landscape 1"].size == (1600, 1067)
+    assert served["iphone 13 pro max"].size == (1200, 1600)
+    assert served["rotating-squares"].is_animated
+
+
+def test_each_file_that_cannot_be_used_is_named_and_the_rest_are_added(tmp_path):
+    folder = tmp_path / "club"
+    folder.mkdir()
+    for name, data in {"a.jpg": jpeg(1), "b.jpg": jpeg(1), "cut.jpg": jpeg(2)[:200]}.items():
+        (folder / name).write_bytes(data)
+    (folder / "readme.txt").write_text("These are our photos")
+    said = run("club", folder)
+    assert "Added 1 item. Skipped 1 duplicate. Could not use 2." in said
+    assert "cut.jpg" in said
+    assert "readme.txt" in said
+    assert Contest.objects.get().is_draft
+
+
+def test_a_missing_path_fails_and_leaves_no_empty_contest(tmp_path):
+    with pytest.raises(CommandError, match="Nothing could be added"):
+        run("typo", tmp_path / "missing")
+    assert not Contest.with_deleted.exists()
+    with pytest.raises(CommandError, match="cannot be an address"):
+        run("not a slug", tmp_path)
+
+
+def test_a_list_run_again_adds_only_what_is_new_even_after_edits(tmp_path):
+    ideas = tmp_path / "ideas.csv"
+    ideas.write_text("title\nOne\nTwo\n")
+    run("ideas", ideas)
+    edited = Item.objects.get(title="One")
+    edited.title = "Uno"
+    items.edit(edited)
+    ideas.write_text("title,description\nOne,\nTwo,Now explained\nThree,A\nThree,B\n")
+    assert "Added 2 items. Updated 1. Skipped 1 duplicate." in run("ideas", ideas)
+    assert "Added 0 items. Skipped 4 duplicates." in run("ideas", ideas)
+    assert list(Item.objects.order_by("number").values_list("title", "description")) == [
+        ("Uno", ""),
+        ("Two", "Now explained"),
+        ("Three", "A"),
+        ("Three", "B"),
+    ]
+
+
+def test_a_list_that_would_overfill_the_contest_adds_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "ITEMS", 3)
+    (tmp_path / "first.txt").write_text("A\nB")
+    (tmp_path / "second.txt").write_text("C\nD")
+    run("full", tmp_path / "first.txt")
+    with pytest.raises(CommandError):
+        run("full", tmp_path / "second.txt")
+    assert Item.objects.count() == 2

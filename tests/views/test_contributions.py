@@ -1,0 +1,87 @@
+"""Entries, reports and the embed: what comes in from visitors."""
+
+import re
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+
+from ratings.editing import invitations
+from ratings.models import Complaint, Vote
+from tests.factories import jpeg, make_contest
+from tests.voters import Visitor
+
+CONSENT = {"has_right": "on", "has_consent": "on"}
+
+
+@pytest.fixture
+def contest(owner):
+    return make_contest(2, owner=owner, allows_entries=True, allows_embedding=True)
+
+
+def enter(client, data=None, **fields):
+    picture = {"picture_file": SimpleUploadedFile("a.jpg", data or jpeg(1))}
+    return client.post("/c/test/enter/", {"title": "Entry"} | picture | fields, follow=True)
+
+
+def test_an_entry_needs_consent_and_shows_nowhere_until_approved(contest, client, owner_client):
+    enter(client, has_right="on")
+    assert contest.items.count() == 2
+    assert "once it is approved" in enter(client, **CONSENT).text
+    entry = contest.items.get(title="Entry")
+    assert entry.consented_at
+    picture = contest.picture_url(entry.picture, 800)
+    assert [client.get(path).status_code for path in (picture, "/c/test/items/3/")] == [404, 404]
+    assert "Entry" not in client.get("/c/test/leaderboard/").text
+    assert len(Visitor(client, contest.url).hand) == 1
+
+    assert "1 entry to approve" in owner_client.get("/manage/test/").text
+    owner_client.post("/manage/test/items/3/status/", {"status": "active"})
+    assert client.get(picture).status_code == 200
+    assert len(Visitor(client, contest.url).hand) == 3
+
+
+def test_a_broken_or_repeated_entry_is_refused_with_its_reason(contest, client):
+    assert 'role="alert"' in enter(client, b"no picture", **CONSENT).text
+    enter(client, **CONSENT)
+    assert "entered already" in enter(client, **CONSENT).text
+    assert contest.items.count() == 3
+
+
+def test_an_invited_entrant_is_its_author_whatever_they_type(contest, client):
+    invitations.invite(contest, ["Member 1"])
+    client.get(invitations.current(contest).get().link(contest.url))
+    enter(client, author="Someone else", **CONSENT)
+    assert contest.items.get(title="Entry").author == "Member 1"
+
+
+def test_an_item_is_reported_from_a_ballot_and_taken_down(contest, client, owner_client):
+    (ballot,) = Visitor(client, contest.url).hand
+    address = f"/c/test/report/?ballot={ballot.fields['ballot']}"
+    assert Client().get(address).status_code == 404
+    client.post(address, {"side": "right", "reason": "It is <b>mine</b>"})
+    item = Complaint.objects.get().item
+    assert item.title == ballot.right
+    assert "It is &lt;b&gt;mine" in owner_client.get("/manage/test/items/").text
+    owner_client.post(f"/manage/test/items/{item.number}/status/", {"status": "retired"})
+    assert not Complaint.objects.exists()
+
+
+def test_an_embed_votes_by_its_signed_token_and_never_by_cookie(contest):
+    client = Client(enforce_csrf_checks=True)
+    start = re.search(r'id="start".*?href="(.*?)"', client.get("/c/test/embed/").text)[1]
+    embedded = Visitor(client, start)
+    assert embedded.vote().status_code == embedded.undo().status_code == 200
+    assert not client.cookies.get("voter")
+
+    (ballot,) = Visitor(client, contest.url).hand
+    for token in ("", client.cookies["voter"].value):
+        fields = ballot.fields | {"choice": "left", "voter": token}
+        assert client.post("/c/test/embed/vote/", fields).status_code == 400
+    assert Vote.objects.count() == 1
+
+
+def test_a_link_has_a_preview_that_a_stranger_can_fetch(db, client):
+    make_contest(0, pictures=2)
+    image = re.search(r'og:image" content="(.*?)"', client.get("/c/test/").text)[1]
+    assert Client().get(image)["Content-Type"] == "image/jpeg"
