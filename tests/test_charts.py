@@ -71,7 +71,7 @@ def test_many_bars_get_few_labels_and_fewer_on_a_phone():
     assert len(chart.bars) == 31
     assert chart.bars[4].name == "5 March: 5"
     assert texts(tick for tick in chart.x_ticks if not tick.spare) == [
-        f"{day} March" for day in (1, 11, 21, 31)
+        f"{day} March" for day in (4, 16, 28)
     ]
 
 

@@ -12,7 +12,8 @@ from ratings.charts.data import Band, Dots, Marker, Region, Series, Style
 from ratings.charts.shapes import Box, Chart, Dot, Key, Path, Rule
 
 _MOST_POINTS = 800
-_MOST_BAR_LABELS = 7
+# Characters of bar labels, gaps included, that fit across the narrowest chart to show them all.
+_LABEL_ROOM = 60
 _BAR_GAP = 0.08
 
 _Styled = TypeVar("_Styled", Series, Dots)
@@ -82,10 +83,12 @@ def bar_chart(caption: str, x_label: str, y: Axis, bars: Sequence[tuple[str, flo
     labels = [label for label, _ in bars]
     chart = histogram(caption, Axis(x_label), y, range(len(bars) + 1), [top for _, top in bars])
     middles = [(round(100 * (n + 0.5) / len(bars), 2), label) for n, label in enumerate(labels)]
+    widest = max(map(len, labels), default=0)
+    every = math.ceil(len(bars) * (widest + 2) / _LABEL_ROOM) or 1
     named = zip(chart.bars, labels, strict=True)
     return replace(
         chart,
-        x_ticks=spaced(middles[:: math.ceil(len(bars) / _MOST_BAR_LABELS) or 1]),
+        x_ticks=spaced(middles[min(every, len(bars)) // 2 :: every]),
         bars=tuple(replace(bar, name=f"{label}: {bar.name}") for bar, label in named),
     )
 

@@ -45,7 +45,6 @@ class Row:
     wins: int
     losses: int
     ties: int
-    win_chance: float
     bump: float
     under: dict[Method, Cell]
 
@@ -116,7 +115,6 @@ class Rankings:
             wins=int(standings.wins[item]),
             losses=int(standings.losses[item]),
             ties=int(standings.ties[item]),
-            win_chance=float(standings.certainty.win_chance[item]),
             bump=float(self.bumps[n]),
             under={
                 m: Cell(float(self.scores[m][n]), int(self.ranks[m][n]), int(self.climbs[m][n]))

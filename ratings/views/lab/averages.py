@@ -111,7 +111,7 @@ def _bumps(liquidity: Liquidity, votes_axis: Axis, ramp: list[Marker]) -> Chart:
     corners = [max(1, liquidity.floor), liquidity.floor + liquidity.ceiling]
     votes = np.union1d(np.geomspace(1, _MOST_VOTES, 120), corners)
     bumps = averages.bump(votes, liquidity)
-    reach = max(0.5, 1.5 * liquidity.adjustment)
+    reach = max(0.5, 2.5 * liquidity.adjustment)
     return line_chart(
         f"The bump depends on the vote count alone. It is zero at "
         f"{wording.number(liquidity.break_even)} votes.",

@@ -20,6 +20,8 @@ class Number:
     step: float = 1
     """Of the slider. The box beside it takes anything in range."""
     whole: bool = True
+    slider: tuple[float, float] | None = None
+    """The useful part of a wide range."""
 
     @property
     def rule(self) -> str:
@@ -28,7 +30,9 @@ class Number:
     def clean(self, text: str) -> Any:
         field = forms.IntegerField if self.whole else forms.FloatField
         bounds = [MinValueValidator(self.low), MaxValueValidator(self.high)]
-        return field(validators=bounds).clean(text)
+        value = field(validators=bounds).clean(text)
+        # 1500, not 1500.0, in the address.
+        return int(value) if value == int(value) else value
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ from ratings.views.lab.controls import SEED, Choice, Number
 OUTCOMES = {"a": Outcome.LEFT, "tie": Outcome.TIE, "b": Outcome.RIGHT}
 
 CONTROLS = {
-    "a": Number("A’s rating", 1600, 1000, 2000, step=5, whole=False),
-    "b": Number("B’s rating", 1500, 1000, 2000, step=5, whole=False),
+    "a": Number("A’s rating", 1600, 0, 4000, step=5, whole=False, slider=(1200, 1800)),
+    "b": Number("B’s rating", 1500, 0, 4000, step=5, whole=False, slider=(1200, 1800)),
     "k": Number("K", 32, 1, 100),
     "times": Number("Votes in a row", 1, 1, 6),
     "winner": Choice("Winner", "a", {"a": "A", "tie": "Tie", "b": "B"}),

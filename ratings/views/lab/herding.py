@@ -95,8 +95,10 @@ def _crowds(length: int, silent: int, seed: int) -> tuple[Crowd, Crowd]:
         )
 
     return (
-        crowd(True, Style.FIRST, "Each settles somewhere else.", "Any split is as likely as any."),
-        crowd(False, Style.SECOND, "All close in on a half.", "They peak at an even split."),
+        crowd(
+            True, Style.FIRST, "Each settles somewhere else.", "Given enough responses, it is flat."
+        ),
+        crowd(False, Style.SECOND, "All tend towards a half.", "More responses narrow the peak."),
     )
 
 

@@ -18,11 +18,11 @@ from ratings.views.lab import curves
 if TYPE_CHECKING:
     from ratings.results.formulas import Comparison
 
-_PAGE_SIZE = 15
+_PAGE_SIZE = 25
 _PATH_CAPTIONS = {
     Formula.ELO: "Elo’s leaders. No vote moves a rating by more than K, and a win never lowers it.",
-    Formula.FILM: "The same items under the film’s formula, which leaps whenever rivals are about "
-    "40 points apart.",
+    Formula.FILM: "The same items under the film’s formula, which makes points out of nothing, "
+    "and leaps when rivals are about 40 apart.",
     Formula.CARET: "With the caret, close rivals are both expected to win, so points drain away.",
 }
 

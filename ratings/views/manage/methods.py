@@ -1,6 +1,5 @@
 """Every way to rank a contest, side by side."""
 
-import math
 from typing import TYPE_CHECKING, Any
 
 from django.http import HttpRequest, HttpResponse
@@ -31,6 +30,7 @@ LABELS = {
 
 _PAGE_SIZE = 50
 _MOST_DOTS = 300
+_MOST_VOTES = 1_000_000_000
 
 
 @managed
@@ -48,12 +48,11 @@ def methods(request: HttpRequest, contest: Contest) -> HttpResponse:
 
 def _controls(standings: "Standings") -> dict[str, Number | Choice]:
     usual = standings.liquidity
-    # A power of ten, so that the range seldom changes under an open page as votes come in.
-    most = 10 ** math.ceil(math.log10(max(100, 2 * usual.ceiling)))
+    reach = max(20, 4 * usual.ceiling)
     return {
         "by": Choice("Look at", "liquidity", LABELS),
-        "floor": Number("Floor", usual.floor, 0, most),
-        "ceiling": Number("Ceiling", usual.ceiling, 1, most),
+        "floor": Number("Floor", usual.floor, 0, _MOST_VOTES, slider=(0, reach)),
+        "ceiling": Number("Ceiling", usual.ceiling, 1, _MOST_VOTES, slider=(1, reach)),
         "adjustment": Number("Adjustment", usual.adjustment, 0, 1, step=0.01, whole=False),
     }
 
