@@ -1,14 +1,27 @@
-// An embed has no cookies. Where the browser lets it keep the voter's address, a return visit
-// is the same voter.
+// An embed knows its voter only by the token in its address. This keeps that token, wherever the
+// browser allows, so that a return visit is the same voter. With third-party cookies blocked,
+// Chromium refuses local storage but allows a partitioned cookie, which the server never reads.
 {
-  let address = document.getElementById("start").href;
-  try {
-    const key = `facemash voter ${location.pathname}`;
-    // Being sent back here means that the kept address no longer works.
-    if (!location.search) address = localStorage.getItem(key) ?? address;
-    localStorage.setItem(key, address);
-  } catch {
-    // Storage is blocked, so this visit is a new voter.
-  }
+  const address = new URL(document.getElementById("start").href);
+  const key = `facemash voter ${location.pathname}`;
+  const ifAllowed = (use) => {
+    try {
+      return use();
+    } catch {
+      return null;
+    }
+  };
+
+  const kept =
+    ifAllowed(() => localStorage.getItem(key)) ??
+    ifAllowed(() => document.cookie.match(/(?:^|; )kept_token=([^;]+)/)[1]);
+  // Being sent back here with a token means that it no longer works.
+  if (kept && !new URLSearchParams(location.search).has("voter")) address.searchParams.set("voter", kept);
+
+  const token = address.searchParams.get("voter");
+  ifAllowed(() => localStorage.setItem(key, token));
+  ifAllowed(() => {
+    document.cookie = `kept_token=${token}; Path=${location.pathname}; Max-Age=31536000; Secure; SameSite=None; Partitioned`;
+  });
   location.replace(address);
 }

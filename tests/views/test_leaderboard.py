@@ -45,7 +45,8 @@ def test_a_click_shows_on_the_leaderboard_at_once(client):
 
 def test_rows_have_the_public_columns_in_both_formats(client):
     add_votes(make_contest(1, pictures=1), [("Item 1", "secret name 1", "right")])
-    columns = "rank id title image elo votes wins losses ties bt bt_low bt_high win_chance laplace stars liquidity"
+    columns = "rank id title image elo votes wins losses ties bt bt_low bt_high win_chance "
+    columns += "laplace stars liquidity"
     first, second = rows_of(client)
     assert " ".join(first) == columns
     assert first["bt_low"] < first["bt"] < first["bt_high"]

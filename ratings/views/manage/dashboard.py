@@ -13,7 +13,7 @@ from ratings.views import pages
 from ratings.views.access import managed
 from ratings.views.leaderboard import with_standings
 
-_LEADERS = 5
+_LEADERS = 8
 
 
 @managed
