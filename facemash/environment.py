@@ -19,6 +19,8 @@ ASSETS = PACKAGE if INSTALLED else PACKAGE.parent
 """The folder that holds `templates/` and `static/`."""
 
 SECRET_KEY_FILE = "secret_key"
+SQLITE_FILE = "facemash.sqlite3"
+FILES_FOLDER = "files"
 WRITE_WAIT_SECONDS = 5
 
 
@@ -101,7 +103,7 @@ def database(folder: Path) -> dict[str, Any]:
     if not url:
         return {
             "ENGINE": "facemash.sqlite",
-            "NAME": folder / "facemash.sqlite3",
+            "NAME": folder / SQLITE_FILE,
             "CONN_MAX_AGE": None,
             "OPTIONS": {
                 "transaction_mode": "IMMEDIATE",
@@ -114,10 +116,19 @@ def database(folder: Path) -> dict[str, Any]:
     _require("psycopg", extra="postgres", setting="DATABASE_URL")
     import dj_database_url
 
-    config = dict(dj_database_url.parse(url, conn_max_age=None, conn_health_checks=True))
+    try:
+        config = dict(dj_database_url.parse(url, conn_max_age=None, conn_health_checks=True))
+    except ValueError as error:
+        raise ImproperlyConfigured(f"DATABASE_URL cannot be read. {error}") from error
+    if not config["NAME"]:
+        raise ImproperlyConfigured("DATABASE_URL must end with the name of a database.")
     options: Any = config.get("OPTIONS", {})
     config["OPTIONS"] = {
         "connect_timeout": WRITE_WAIT_SECONDS,
+        # Without these, a database host that vanishes is waited for by the hour.
+        "keepalives_idle": 10,
+        "keepalives_interval": 5,
+        "tcp_user_timeout": 20_000,
         # A host that vanishes in mid-vote must not keep its contest locked.
         "options": f"-c lock_timeout={WRITE_WAIT_SECONDS}s "
         "-c idle_in_transaction_session_timeout=60s",
@@ -131,15 +142,14 @@ def file_storage(folder: Path) -> dict[str, Any]:
     if not bucket:
         return {
             "BACKEND": "facemash.storage.DurableFileStorage",
-            "OPTIONS": {"location": folder / "files", "allow_overwrite": True},
+            "OPTIONS": {"location": folder / FILES_FOLDER, "allow_overwrite": True},
         }
     _require("storages", extra="s3", setting="FACEMASH_S3_BUCKET")
     return {
-        "BACKEND": "storages.backends.s3.S3Storage",
+        "BACKEND": "facemash.s3.BucketStorage",
         "OPTIONS": {
             "bucket_name": bucket,
             "endpoint_url": os.environ.get("FACEMASH_S3_ENDPOINT") or None,
-            "max_memory_size": 8 * 2**20,
         },
     }
 

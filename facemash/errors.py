@@ -1,10 +1,18 @@
 """Error pages. They touch neither the database nor the session, which may be what failed."""
 
+import logging
+import sys
+
 from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 
+from facemash.storage import outage
 from facemash.templating import is_htmx
+
+logger = logging.getLogger(__name__)
+
+RETRY_ADVICE = "That was not confirmed. It is safe to try again."
 
 
 def error_page(request: HttpRequest, status: int, heading: str, advice: str) -> HttpResponse:
@@ -41,7 +49,18 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     )
 
 
+def unavailable(request: HttpRequest, error: BaseException | None) -> HttpResponse | None:
+    """The reply to an error, if it is an outage that may pass."""
+    if error is None or not (heading := outage(error)):
+        return None
+    logger.error("%s, at %s: %s", heading, request.path, error)
+    response = error_page(request, 503, heading, RETRY_ADVICE)
+    response["Retry-After"] = "2"
+    return response
+
+
 def server_error(request: HttpRequest) -> HttpResponse:
-    return error_page(
+    # An outage comes this far if it struck in middleware, such as while an upload was spooled.
+    return unavailable(request, sys.exception()) or error_page(
         request, 500, "Something broke on our side", "The error is in the log. Please try again."
     )

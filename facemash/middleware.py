@@ -1,22 +1,17 @@
 """What every request and reply passes through."""
 
-import errno
 import ipaddress
-import logging
 from collections.abc import Callable
 from functools import lru_cache
 
 from django.conf import settings
-from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.http.request import split_domain_port, validate_host
 from django.middleware.gzip import GZipMiddleware
 
-from facemash.errors import error_page
+from facemash.errors import error_page, unavailable
 from ratings.files.limits import MEGABYTE, PICTURE_BYTES, UPLOAD_BYTES
 from ratings.rates import TooFast
-
-logger = logging.getLogger(__name__)
 
 POLICY_HEADER = "Content-Security-Policy"
 FRAMEABLE_POLICY = (
@@ -51,7 +46,14 @@ class Guard:
         self.gzip = GZipMiddleware(get_response)
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
-        if _is_our_host(request.META.get("HTTP_HOST", "localhost")):
+        if request.path == "/healthz":
+            # A load balancer asks each server by its own address, and the answer is no secret.
+            request.META["HTTP_HOST"] = "localhost"
+        if "HTTP_TRANSFER_ENCODING" in request.META and not request.META.get("CONTENT_LENGTH"):
+            # Django would take such a body to be empty.
+            advice = "Send it with a Content-Length header."
+            response: HttpResponseBase = error_page(request, 411, "That has no length", advice)
+        elif _is_our_host(request.META.get("HTTP_HOST", "localhost")):
             response = self.get_response(request)
         else:
             response = error_page(
@@ -86,16 +88,4 @@ class Guard:
             response = error_page(request, 429, "Not so fast", str(error))
             response["Retry-After"] = error.seconds
             return response
-        disk_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
-        if not disk_full and not isinstance(error, OperationalError | InterfaceError):
-            return None
-        logger.error("Storage unavailable at %s: %s", request.path, error)
-        if disk_full or "full" in str(error) or "No space" in str(error):
-            heading = "The server's disk is full"
-        else:
-            heading = "The database is not answering"
-        response = error_page(
-            request, 503, heading, "That was not confirmed. It is safe to try again."
-        )
-        response["Retry-After"] = "2"
-        return response
+        return unavailable(request, error)

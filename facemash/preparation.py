@@ -22,19 +22,15 @@ _MIGRATION_LOCK = 0x_FACE_0001
 
 
 @contextmanager
-def _alone() -> Iterator[None]:
-    """Servers that share a PostgreSQL may start at the same moment."""
-    if connection.vendor != "postgresql":
+def alone() -> Iterator[None]:
+    """One transaction, which may change the schema. Others that start meanwhile wait for it."""
+    # SQLite changes a schema only with its foreign keys off, and turns them off only out here.
+    with connection.constraint_checks_disabled(), transaction.atomic():
+        if connection.vendor == "postgresql":
+            with connection.cursor() as cursor:
+                cursor.execute("SET LOCAL lock_timeout = 0")
+                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_MIGRATION_LOCK])
         yield
-        return
-    with connection.cursor() as cursor:
-        cursor.execute("SET lock_timeout = 0")
-        cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
-        try:
-            yield
-        finally:
-            cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])
-            cursor.execute("RESET lock_timeout")
 
 
 def migrate() -> None:
@@ -48,7 +44,7 @@ def migrate() -> None:
     if any(label == "ratings" for label, _ in applied - shipped):
         raise CommandError("This data was written by a newer Facemash. Upgrade to open it.")
     if shipped - applied:
-        with _alone():
+        with alone():
             call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
 
 
@@ -76,7 +72,7 @@ def make_first_admin() -> str | None:
     password = given or secrets.token_urlsafe(12)
     admin = User(username=FIRST_ADMIN, is_staff=True, is_superuser=True)
     admin.set_password(password)
-    with _alone(), transaction.atomic():
+    with alone():
         if User.objects.exists():
             return None
         admin.save()

@@ -9,19 +9,26 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from multiprocessing.connection import wait
+from contextlib import suppress
+from typing import Any
 from wsgiref.types import WSGIApplication
 
+import django
 from django.core.management import CommandError
 from django.db import connections
 from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 from granian.server.mp import MPServer, WorkerProcess
 
-THREADS = 32
-"""For each worker. A slow upload holds one until it ends; a vote holds one for a millisecond."""
+from facemash.turns import taking_turns
 
+THREADS = 512
+"""The most requests that a worker has under way, stalled ones included: see `facemash.turns`."""
+
+_CONNECTIONS = 2048
+_OPEN_FILES = 8192
 _STOP_SECONDS = 20
+_SHORTEST_LIFE = 1.0
 
 
 def default_workers() -> int:
@@ -42,12 +49,36 @@ def check_port(host: str, port: int) -> None:
         raise CommandError(f"Cannot listen on {host} port {port}: {error}") from error
 
 
+class _Server(MPServer):
+    """Granian's supervisor, which here also looks after the job worker, and never gives up."""
+
+    def _spawn_workers(self, spawn_target: Any, target_loader: Any) -> None:
+        super()._spawn_workers(spawn_target, target_loader)  # type: ignore[no-untyped-call]
+        self.wrks.append(self._spawn_worker(self.workers, spawn_target, target_loader))
+        self.wrks[-1].start()  # type: ignore[no-untyped-call]
+
+    def _spawn_worker(self, idx: int, target: Any, callback_loader: Any) -> WorkerProcess:  # type: ignore[override]
+        if idx == self.workers:
+            return WorkerProcess(parent=self, idx=idx, target=_run_jobs, args=())
+        return super()._spawn_worker(idx, target, callback_loader)
+
+    def _respawn_workers(
+        self, workers: list[int], spawn_target: Any, target_loader: Any, delay: float = 0
+    ) -> None:
+        # Granian would stop the whole site if a worker died twice in a row. We only slow down.
+        youngest = max(self.wrks[index].birth for index in workers)
+        time.sleep(max(0, youngest + _SHORTEST_LIFE - time.monotonic()))
+        super()._respawn_workers(workers, spawn_target, target_loader, delay)
+        self.respawned_wrks.clear()
+
+
 def run(
     host: str, port: int, workers: int, load: Callable[[], WSGIApplication] | None = None
 ) -> None:
     """Serve until SIGINT or SIGTERM, then finish the requests under way."""
     connections.close_all()
-    server = MPServer(
+    _allow_many_open_files()
+    server = _Server(
         "facemash",
         address=socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0][4][0],  # type: ignore[arg-type]
         port=port,
@@ -56,52 +87,39 @@ def run(
         websockets=False,
         workers=workers,
         blocking_threads=THREADS,
-        backpressure=2048,
+        backpressure=_CONNECTIONS,
         respawn_failed_workers=True,
         workers_kill_timeout=_STOP_SECONDS,
         log_level=LogLevels.error,
     )
     if sys.platform == "linux":
-        # Forked workers start with Django loaded, which halves the time to the first page.
+        # Forked workers start with Django loaded, which halves the time to the first page. It is
+        # safe because this process has no database open, and its other threads only wait.
         WorkerProcess._spawn_method = "fork"
     server.serve(target_loader=load or _load_site, wrap_loader=False)
+
+
+def _allow_many_open_files() -> None:
+    """Each connection is an open file, and shells allow as few as 256."""
+    if sys.platform != "win32":
+        import resource
+
+        allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= allowed < _OPEN_FILES:
+            wanted = min(_OPEN_FILES, most) if most >= 0 else _OPEN_FILES
+            with suppress(ValueError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, most))
 
 
 def _load_site() -> WSGIApplication:
     _end_with_parent()
     from facemash.wsgi import application
 
-    return application
+    return taking_turns(application)
 
 
-def _end_with_parent() -> None:
-    """After `kill -9` of the server, orphans would keep its port and stop the next start."""
-    parent = os.getppid()
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
-
-
-def keep_job_worker_running() -> None:
-    def supervise() -> None:
-        while True:
-            # The web workers go first, and a worker that keeps dying does not spin.
-            time.sleep(1)
-            process = multiprocessing.get_context("spawn").Process(target=_work, daemon=True)
-            process.start()
-            wait([process.sentinel])
-
-    threading.Thread(target=supervise, daemon=True).start()
-
-
-def _work() -> None:
-    import django
-
-    # Ctrl-C reaches every process. The server stops this one when it has finished.
+def _run_jobs() -> None:
+    # Ctrl-C reaches every process, and it is for the server to stop this one.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _end_with_parent()
     django.setup()
@@ -109,3 +127,17 @@ def _work() -> None:
 
     worker.start()
     threading.Event().wait()
+
+
+def _end_with_parent() -> None:
+    """After `kill -9` of the server, orphans would keep its port and stop the next start."""
+    # A forked process inherits the server's handler, which would swallow the order to stop.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    parent = multiprocessing.parent_process()
+    assert parent
+
+    def watch() -> None:
+        parent.join()
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

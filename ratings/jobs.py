@@ -11,16 +11,10 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from django.db import (
-    Error,
-    IntegrityError,
-    InterfaceError,
-    OperationalError,
-    connection,
-    transaction,
-)
+from django.db import Error, IntegrityError, connection, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from facemash.storage import outage
 from ratings.models import Contest, Job
 
 logger = logging.getLogger(__name__)
@@ -109,10 +103,10 @@ def _run(job: Job) -> tuple[str, str, list[str]]:
         return Job.Stage.DONE, *tasks.run(job, progress)
     except tasks.EXPECTED_ERRORS as error:
         return Job.Stage.FAILED, str(error), []
-    except (OperationalError, InterfaceError):
-        # The database is locked, full or away. The job lapses, and then runs again.
-        raise
-    except Exception:
+    except Exception as error:
+        if outage(error):
+            # The job lapses, and then runs again.
+            raise
         logger.exception("The job %r failed", job.task)
         return Job.Stage.FAILED, "Something broke on our side. The error is in the log.", []
     finally:

@@ -7,10 +7,11 @@ from collections.abc import Callable
 from functools import partial
 
 from django.contrib.sessions.models import Session
-from django.db import Error, connection, transaction
+from django.db import connection, transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from facemash.storage import outage
 from ratings import jobs
 from ratings.files import shelf
 from ratings.models import Allowance, Job
@@ -18,6 +19,7 @@ from ratings.models import Allowance, Job
 logger = logging.getLogger(__name__)
 
 _POLL_SECONDS = 0.25
+_RETRY_SECONDS = 2
 _TIDY_SECONDS = 3600
 _A_DAY = 24 * 3600
 
@@ -55,12 +57,13 @@ def _repeat(work: Callable[[], bool], pause: float) -> None:
             try:
                 if not work():
                     time.sleep(pause)
-            except Error as error:
-                logger.error("The worker cannot use the database: %s", error)
+            except Exception as error:
                 connection.close()
-                time.sleep(2)
-            except Exception:
-                logger.exception("The worker failed")
-                time.sleep(max(pause, 2))
+                if heading := outage(error):
+                    logger.error("%s, so the worker waits: %s", heading, error)
+                    time.sleep(_RETRY_SECONDS)
+                else:
+                    logger.exception("The worker failed")
+                    time.sleep(max(pause, _RETRY_SECONDS))
 
     threading.Thread(target=loop, daemon=True).start()

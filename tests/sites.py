@@ -5,10 +5,12 @@ import os
 import secrets
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
+from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -17,6 +19,7 @@ import httpx
 from tests.voters import Visitor
 
 ROOT = Path(__file__).resolve().parents[1]
+MANAGE = (sys.executable, str(ROOT / "manage.py"))
 PASSWORD = "a password for tests"
 
 
@@ -39,7 +42,7 @@ class Site:
     Keyword arguments are environment variables, and None unsets one.
     """
 
-    def __init__(self, folder, command=(sys.executable, str(ROOT / "manage.py")), **variables):
+    def __init__(self, folder, command=MANAGE, **variables):
         self.folder, self.data, self.command = folder, folder / "data", command
         self.port, self.process = free_port(), None
         self.url = f"http://127.0.0.1:{self.port}"
@@ -51,11 +54,7 @@ class Site:
             "FACEMASH_RATE_FACTOR": "1000000",
         }
         if "DATABASE_URL" in os.environ and "DATABASE_URL" not in variables:
-            self._database = f"site_{secrets.token_hex(6)}"
-            _on_postgres(f"CREATE DATABASE {self._database}")
-            env["DATABASE_URL"] = (
-                urlsplit(env["DATABASE_URL"])._replace(path=self._database).geturl()
-            )
+            env["DATABASE_URL"] = self._database = new_database(env["DATABASE_URL"])
         self.env = {name: value for name, value in (env | variables).items() if value is not None}
 
     def run(self, *arguments, check=True):
@@ -90,13 +89,29 @@ class Site:
     def start(self, *arguments, **options):
         self.process = self.spawn("serve", "--port", self.port, *arguments, **options)
 
+        return self.wait_for_answer()
+
+    def wait_for_answer(self):
         def answers():
             assert self.process.poll() is None, self.log
-            with suppress(OSError), socket.create_connection(("127.0.0.1", self.port), 1):
-                return True
+            with closing(HTTPConnection("127.0.0.1", self.port, timeout=30)) as connection:
+                try:
+                    connection.request("GET", "/healthz")
+                    return connection.getresponse().read()
+                except (OSError, HTTPException):
+                    return False
 
         wait_until(answers, 60, "the server")
         return self
+
+    def children(self):
+        """The ids of the server's living workers."""
+        table = subprocess.check_output(["ps", "-A", "-o", "pid=,pgid=,stat="], text=True)
+        return sorted(
+            int(pid)
+            for pid, group, state in map(str.split, table.splitlines())
+            if int(group) == self.process.pid != int(pid) and not state.startswith("Z")
+        )
 
     def stop(self):
         if self.process:
@@ -110,7 +125,8 @@ class Site:
             client.close()
         self.stop()
         if self._database:
-            _on_postgres(f"DROP DATABASE {self._database} WITH (FORCE)")
+            name = urlsplit(self._database).path.lstrip("/")
+            _on_postgres(os.environ["DATABASE_URL"], f"DROP DATABASE {name} WITH (FORCE)")
 
     def add_list(self, slug, items):
         """An open contest of these titles, or of so many called "Item 1", "Item 2"…"""
@@ -122,6 +138,17 @@ class Site:
     def export(self, slug, what="leaderboard", *options):
         return json.loads(self.run("export", slug, what, "--format", "json", *options).stdout)
 
+    def verify(self):
+        assert "the ratings match" in self.run("verify").stdout
+
+    def connect(self):
+        """A connection to the site's database, as another program would make."""
+        if "DATABASE_URL" not in self.env:
+            return closing(sqlite3.connect(self.data / "facemash.sqlite3", isolation_level=None))
+        import psycopg
+
+        return psycopg.connect(self.env["DATABASE_URL"], autocommit=True)
+
     def client(self, **options):
         options = {"base_url": self.url, "timeout": 30, "verify": False, **options}
         self._clients.append(httpx.Client(trust_env=False, **options))
@@ -132,9 +159,13 @@ class Site:
 
     def admin(self, **options):
         client = self.client(**options)
-        client.get("/login/")
-        assert post(client, "/login/", username="admin", password=PASSWORD).status_code == 302
+        assert sign_in(client).status_code == 302
         return client
+
+
+def sign_in(client, password=PASSWORD, address="/login/"):
+    client.get(address)
+    return post(client, address, username="admin", password=password)
 
 
 def post(client, address, files=None, **fields):
@@ -143,8 +174,15 @@ def post(client, address, files=None, **fields):
     return client.post(address, data=fields, files=files)
 
 
-def _on_postgres(statement):
+def new_database(server_url):
+    """The address of a new, empty database on a PostgreSQL server."""
+    name = f"site_{secrets.token_hex(6)}"
+    _on_postgres(server_url, f"CREATE DATABASE {name}")
+    return urlsplit(server_url)._replace(path=name).geturl()
+
+
+def _on_postgres(url, statement):
     import psycopg
 
-    with psycopg.connect(os.environ["DATABASE_URL"], autocommit=True) as connection:
+    with psycopg.connect(url, autocommit=True) as connection:
         connection.execute(statement)

@@ -8,7 +8,9 @@ wakes the next waiter at once. SQLite's lock still guards the data; this one onl
 import os
 import sys
 import threading
+from concurrent.futures import Future
 from functools import cache
+from queue import SimpleQueue
 
 from django.db import OperationalError
 from django.db.backends.sqlite3 import base
@@ -25,12 +27,34 @@ class _WriterQueue:
     def __init__(self, database: str) -> None:
         self._threads = threading.Lock()
         self._file = os.open(f"{database}-queue", os.O_CREAT | os.O_RDWR, 0o600)
+        self._waiting: SimpleQueue[Future[None]] = SimpleQueue()
+        threading.Thread(target=self._stand_in_line, daemon=True).start()
 
     def enter(self) -> None:
         if not self._threads.acquire(timeout=WRITE_WAIT_SECONDS):
             raise OperationalError("database is locked")
         if sys.platform != "win32":
+            try:
+                fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                self._wait_for_file()
+
+    def _wait_for_file(self) -> None:
+        """`flock` has no timeout, and its holder may be a command that was paused with Ctrl-Z."""
+        locked: Future[None] = Future()
+        self._waiting.put(locked)
+        try:
+            locked.result(WRITE_WAIT_SECONDS)
+        except BaseException as error:
+            locked.add_done_callback(lambda _: self.leave())
+            if isinstance(error, TimeoutError):
+                raise OperationalError("database is locked") from None
+            raise
+
+    def _stand_in_line(self) -> None:
+        while locked := self._waiting.get():
             fcntl.flock(self._file, fcntl.LOCK_EX)
+            locked.set_result(None)
 
     def leave(self) -> None:
         if sys.platform != "win32":

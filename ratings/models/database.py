@@ -39,7 +39,9 @@ def snapshot() -> Iterator[None]:
         cursor.execute(
             "BEGIN DEFERRED"
             if connection.vendor == "sqlite"
-            else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+            # A reader locks nobody out, so it may think for as long as it likes.
+            else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; "
+            "SET LOCAL idle_in_transaction_session_timeout = 0"
         )
         connection.in_snapshot = True  # type: ignore[attr-defined]
         try:

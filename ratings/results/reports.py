@@ -12,6 +12,7 @@ from typing import Any
 from django.db import transaction
 from django.utils.module_loading import import_string
 
+from facemash.turns import standing_aside
 from ratings import jobs
 from ratings.models import Contest, Ledger, Report
 from ratings.models.database import snapshot
@@ -84,7 +85,8 @@ def wait_for(contest: Contest, kind: str, seconds: float) -> Dated | None:
         report = get(contest, kind)
         if (report and report.version >= contest.ledger.version) or time.monotonic() > deadline:
             return report
-        time.sleep(0.1)
+        with standing_aside():
+            time.sleep(0.1)
 
 
 def refresh(contest: Contest, kind: str) -> None:

@@ -50,5 +50,4 @@ class Command(FacemashCommand):
 
         # Loaded once here, rather than by each worker on its first request.
         get_resolver().reverse_dict  # noqa: B018
-        server.keep_job_worker_running()
         server.run(host, port, workers)

@@ -1,0 +1,65 @@
+"""Pictures and uploads in an S3-compatible bucket. It needs the `s3` extra."""
+
+import os
+import sys
+import threading
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from boto3.exceptions import Boto3Error
+from boto3.s3.transfer import TransferConfig
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError
+from storages.backends.s3 import S3Storage
+
+from facemash.storage import BucketAway
+from facemash.turns import standing_aside
+
+
+def _over_the_network(method: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(method)
+    def guarded(*arguments: Any) -> Any:
+        try:
+            with standing_aside():
+                return method(*arguments)
+        except (Boto3Error, BotoCoreError, ClientError) as error:
+            raise BucketAway(f"The S3 bucket cannot be used: {error}") from error
+
+    return guarded
+
+
+class BucketStorage(S3Storage):  # type: ignore[misc]
+    """Fails within seconds, with an error that the site can explain, and holds up no voter."""
+
+    def __init__(self, **options: Any) -> None:
+        patience = Config(
+            connect_timeout=3,
+            read_timeout=10,
+            retries={"mode": "standard", "total_max_attempts": 2},
+            max_pool_connections=64,
+        )
+        super().__init__(
+            client_config=patience,
+            transfer_config=TransferConfig(use_threads=False),
+            max_memory_size=8 * 2**20,
+            **options,
+        )
+        if sys.platform != "win32":
+            os.register_at_fork(after_in_child=self._forget_connections)
+
+    def _forget_connections(self) -> None:
+        """Workers that shared the server's socket would read each other's replies."""
+        self._bucket, self._connections = None, threading.local()
+
+    @_over_the_network
+    def _open(self, name: str, mode: str) -> Any:
+        # Opening it again downloads it now, rather than at the first read.
+        return super()._open(name, mode).open()
+
+    _save = _over_the_network(S3Storage._save)
+    delete = _over_the_network(S3Storage.delete)
+    exists = _over_the_network(S3Storage.exists)
+    get_modified_time = _over_the_network(S3Storage.get_modified_time)
+    listdir = _over_the_network(S3Storage.listdir)
+    size = _over_the_network(S3Storage.size)
