@@ -71,13 +71,14 @@ def public_url() -> str:
     given = os.environ.get("FACEMASH_URL", "").strip()
     if not given:
         return ""
-    parts = urlsplit(given.lower())
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.path not in ("", "/"):
-        raise ImproperlyConfigured(
-            f"FACEMASH_URL is {given!r}. It must look like https://vote.example.org, with no path."
-        )
-    default_port = ":443" if parts.scheme == "https" else ":80"
-    return f"{parts.scheme}://{parts.netloc.removesuffix(default_port)}"
+    with suppress(ValueError):
+        parts = urlsplit(given.lower())
+        if parts.scheme in ("http", "https") and parts.hostname and parts.path in ("", "/"):
+            default_port = ":443" if parts.scheme == "https" else ":80"
+            return f"{parts.scheme}://{parts.netloc.removesuffix(default_port)}"
+    raise ImproperlyConfigured(
+        f"FACEMASH_URL is {given!r}. It must look like https://vote.example.org, with no path."
+    )
 
 
 def trusted_proxies() -> list[str]:

@@ -119,8 +119,6 @@ def _load_site() -> WSGIApplication:
 
 
 def _run_jobs() -> None:
-    # Ctrl-C reaches every process, and it is for the server to stop this one.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     _end_with_parent()
     django.setup()
     from ratings import worker
@@ -130,7 +128,11 @@ def _run_jobs() -> None:
 
 
 def _end_with_parent() -> None:
-    """After `kill -9` of the server, orphans would keep its port and stop the next start."""
+    """Stop when the server says so, or dies. Orphans would keep its port from the next start."""
+    if sys.platform != "win32":
+        # Ctrl-C reaches every process, just before the server's own order to stop. Of two signals
+        # that come together, both may go to a thread that cannot act on them.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     # A forked process inherits the server's handler, which would swallow the order to stop.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     parent = multiprocessing.parent_process()

@@ -22,6 +22,8 @@ _TO_JSON: Conversions = {
     "BinaryField": lambda data: b64encode(data).decode(),
     # SQLite's times come without their zone.
     "DateTimeField": lambda when: when.replace(tzinfo=when.tzinfo or UTC).isoformat(),
+    # Both hand it over as text, but PostgreSQL reorders the keys.
+    "JSONField": lambda text: json.dumps(json.loads(text), sort_keys=True),
 }
 _FROM_JSON: Conversions = {
     "BinaryField": b64decode,
