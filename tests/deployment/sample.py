@@ -1,0 +1,110 @@
+"""A small site with something of every kind in it, made as an owner and voters would make it."""
+
+import csv
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import httpx
+
+from tests.factories import jpeg
+from tests.sites import Site, post
+from tests.voters import Visitor, result_of
+
+_SLUGS = ("photos", "drinks")
+# The other columns are worked out afresh, in ways that later releases may improve.
+_STORED = ("id", "title", "image", "elo", "votes", "wins", "losses", "ties")
+_LOG = """\
+left,right,winner,voter
+Tea,Café crème,left,Simulated voter 1
+Café crème,"Milk, ""warm"" 🥛",tie,Simulated voter 1
+Tea,Back\\slash,right,Simulated voter 2
+Tea,Café crème,left,Simulated voter 2
+"""
+
+
+@dataclass(frozen=True)
+class Sample:
+    site: Site
+    backup: Path
+    seen: dict
+    owner: httpx.Client
+    voter: Visitor
+    """Holds ballots in "drinks" that were dealt before the backup."""
+
+
+def furnish(site):
+    for shade in range(4):
+        (site.folder / f"photo_{shade}.jpg").write_bytes(jpeg(shade))
+    (site.folder / "votes.csv").write_text(_LOG, encoding="utf-8")
+    site.run("import_items", "photos", *sorted(site.folder.glob("*.jpg")), "--open")
+    site.run("import_votes", "drinks", "votes.csv", "--k", 24, "--open")
+    owner = site.start("--workers", 1).admin()
+
+    def manage(address, **fields):
+        assert post(owner, f"/manage/{address}", **fields).is_redirect
+
+    manage(
+        "photos/settings/",
+        **{"title": "Photos", "question": "Which?", "access": "invited", "results": "live"},
+        **{"pairing": "adaptive", "order": "elo", "closes_at": "2999-01-02T03:04"},
+    )
+    manage("photos/share/", names="Guest 1\nGuest 2\nGuest 3")
+    guests = [Visitor(site.client(), link) for link in _invitations(owner).values()]
+    for guest in guests[:2]:
+        assert {result_of(guest.vote(choice)) for choice in ("left", "tie", "skip")} == {"SAVED"}
+    with site.connect() as database:
+        query = "SELECT id FROM ratings_voter WHERE name = 'Guest 2'"
+        ((excluded,),) = database.execute(query).fetchall()
+    manage(f"photos/voters/{excluded}/", excluded="yes")
+    guests[0].vote("right")
+    guests[0].vote("left")
+    assert result_of(guests[0].undo()) == "UNDONE"
+
+    voter = site.visitor("drinks")
+    assert result_of(voter.vote()) == "SAVED"
+    site.run("backup", "backup.zip")
+    seen = observe(site, owner)
+    site.stop()
+    return Sample(site, site.folder / "backup.zip", seen, owner, voter)
+
+
+def observe(site, owner):
+    """All that a restored site must show as the first did. `owner` is a signed-in client."""
+
+    def get(address):
+        return owner.get(site.url + address).raise_for_status()
+
+    seen = {"invitations": _invitations(owner, site.url)}
+    for slug in _SLUGS:
+        rows = get(f"/c/{slug}/leaderboard.json").json()
+        pictures = [
+            row["image"].replace("/1600/", f"/{size}/")
+            for row in rows
+            if row["image"]
+            for size in (320, 800, 1600)
+        ]
+        seen[slug] = {
+            "leaderboard": [{name: row[name] for name in _STORED} for row in rows],
+            "votes": get(f"/manage/{slug}/votes.json?all").json(),
+            "pictures": {at: hashlib.sha256(get(at).content).hexdigest() for at in pictures},
+        }
+    return seen
+
+
+def assert_carries_on(site, seen):
+    """The invitations still admit their guests, and new votes follow the old ones."""
+    assert site.client().get("/c/photos/").status_code == 403
+    guest = Visitor(site.client(), seen["invitations"]["Guest 3"])
+    assert result_of(guest.vote()) == result_of(guest.vote("tie")) == "SAVED"
+    assert result_of(guest.undo()) == "UNDONE"
+    *old, first, second = site.export("photos", "votes", "--all")
+    assert old == seen["photos"]["votes"]
+    assert (first["voter"], second["void"]) == ("Guest 3", "undone")
+    site.verify()
+
+
+def _invitations(owner, url=""):
+    rows = csv.DictReader(owner.get(f"{url}/manage/photos/invitations.csv").text.splitlines())
+    return {row["name"]: "{0.path}?{0.query}".format(urlsplit(row["link"])) for row in rows}

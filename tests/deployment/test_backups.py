@@ -1,0 +1,181 @@
+import json
+import shutil
+import signal
+import stat
+from collections import Counter
+from zipfile import ZipFile
+
+import pytest
+
+from tests.crowds import Crowd, tally
+from tests.deployment.sample import assert_carries_on, observe
+from tests.sites import new_database, wait_until
+from tests.voters import result_of
+
+
+def assert_is_the_sample(site, sample):
+    """Browsers keep their cookies: the owner stays signed in, and the voter's ballot counts."""
+    site.start("--workers", 1)
+    assert "First login" not in site.log
+    assert observe(site, sample.owner) == sample.seen
+    ballot = sample.voter.hand[0]
+    voted = site.client(cookies=sample.voter.client.cookies).post(
+        ballot.action, data=ballot.fields | {"choice": "left"}, headers={"HX-Request": "true"}
+    )
+    assert result_of(voted) == "SAVED"
+    assert_carries_on(site, sample.seen)
+
+
+def refusal(site, *arguments):
+    done = site.run(*arguments, check=False)
+    assert done.returncode == 1 and "Traceback" not in done.stderr, done.stderr
+    return done.stderr
+
+
+def tables_in(backup):
+    with ZipFile(backup) as archive:
+        tables = json.loads(archive.read("manifest.json"))["tables"]
+        rows = {name: archive.read(name) for name in archive.namelist() if "manifest" not in name}
+    return tables, rows
+
+
+def altered(backup, path, member, change):
+    with ZipFile(backup) as old, ZipFile(path, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, change(old.read(name)) if name == member else old.read(name))
+    return path
+
+
+def test_a_restored_site_is_the_same_and_is_never_overwritten(furnished, new_site):
+    assert stat.S_IMODE(furnished.backup.stat().st_mode) == 0o600
+    site = new_site()
+    # This leaves a key and empty tables, which are no site.
+    site.run("verify")
+    assert (
+        "2 contests, 8 items, 13 votes and 12 files" in site.run("restore", furnished.backup).stdout
+    )
+    assert stat.S_IMODE((site.data / "secret_key").stat().st_mode) == 0o600
+    assert_is_the_sample(site, furnished)
+    site.admin()
+
+    before = site.export("photos", "votes")
+    assert "holds a site already" in refusal(site, "restore", furnished.backup)
+    assert site.export("photos", "votes") == before
+
+
+def test_a_site_moves_to_postgresql_and_s3_and_back(furnished, new_site, postgres, s3):
+    site = new_site(DATABASE_URL=new_database(postgres.url), **s3.new_bucket("moved"))
+    site.run("restore", furnished.backup)
+    site.run("backup", "moved.zip")
+    assert [path.name for path in site.data.iterdir()] == ["secret_key"]
+    assert_is_the_sample(site, furnished)
+
+    back = new_site(DATABASE_URL=None)
+    back.run("restore", site.folder / "moved.zip")
+    back.run("backup", "back.zip")
+    assert tables_in(back.folder / "back.zip") == tables_in(furnished.backup)
+
+
+def test_a_site_moves_to_postgresql_within_its_own_folder(furnished, new_site, postgres):
+    site = new_site(DATABASE_URL=new_database(postgres.url))
+    shutil.copytree(furnished.site.data, site.data)
+    pictures = set(site.data.glob("files/**/*.jpg"))
+    broken = altered(
+        furnished.backup, site.folder / "b.zip", "tables/ratings.vote.jsonl", bytes.upper
+    )
+    assert "damaged" in refusal(site, "restore", broken)
+    assert set(site.data.glob("files/**/*.jpg")) == pictures
+
+    key = (site.data / "secret_key").read_text()
+    (site.data / "secret_key").write_text(key[::-1])
+    assert "another site's files and key" in refusal(site, "restore", furnished.backup)
+    (site.data / "secret_key").write_text(key)
+    site.run("restore", furnished.backup)
+    assert_is_the_sample(site, furnished)
+
+
+def test_a_backup_during_voting_is_one_moment(new_site):
+    site = new_site().add_list("race", 100).start("--workers", 2)
+    with Crowd([site], "race", 8) as crowd:
+        crowd.cast(100)
+        before = Counter(crowd.acknowledged[:])
+        site.run("backup", "backup.zip")
+        crowd.cast(50)
+    assert not crowd.failures
+    crowd.assert_stored_once(site)
+
+    restored = new_site()
+    restored.run("restore", site.folder / "backup.zip")
+    restored.verify()
+    votes = restored.export("race", "votes")
+    assert votes == site.export("race", "votes")[: len(votes)]
+    assert before <= tally(votes) < Counter(crowd.acknowledged)
+
+
+def test_a_restore_that_fails_or_is_killed_leaves_no_site(furnished, new_site, tmp_path):
+    site = new_site()
+    (tmp_path / "cut.zip").write_bytes(furnished.backup.read_bytes()[:-100])
+    for member, change, said in [
+        ("manifest.json", lambda _: b"[]", "not a Facemash backup"),
+        ("manifest.json", lambda old: old.replace(b'"format": 1', b'"format": 2'), "newer"),
+        ("tables/ratings.vote.jsonl", lambda _: b"", "has 0 of its 13 rows"),
+        ("tables/ratings.contest.jsonl", lambda old: old.replace(b"[[1,", b"[[7,"), "damaged"),
+    ]:
+        broken = altered(furnished.backup, tmp_path / "broken.zip", member, change)
+        assert said in refusal(site, "restore", broken)
+    assert "damaged" in refusal(site, "restore", tmp_path / "cut.zip")
+    assert "No such file" in refusal(site, "restore", tmp_path / "absent.zip")
+    assert not list(site.data.glob("files/**/*.jpg"))
+
+    # Lines with no rows keep it busy in the middle of the votes.
+    slow = altered(
+        furnished.backup,
+        tmp_path / "slow.zip",
+        "tables/ratings.vote.jsonl",
+        lambda old: old + b"[]\n" * 2_000_000,
+    )
+    restoring = site.spawn("restore", slow)
+    try:
+        wait_until(lambda: "Restoring rows" in site.log, 60)
+    finally:
+        restoring.kill()
+    assert restoring.wait() == -signal.SIGKILL
+    assert "no site to back up" in refusal(site, "backup", "backup.zip")
+
+    site.run("restore", furnished.backup)
+    assert_is_the_sample(site, furnished)
+
+
+def test_the_wrong_key_is_neither_saved_nor_restored_under(furnished, new_site):
+    site = new_site(DATABASE_URL=None, FACEMASH_SECRET_KEY="another key, " * 4)
+    assert "not the backup's key" in refusal(site, "restore", furnished.backup)
+    shutil.copytree(furnished.site.data, site.data, dirs_exist_ok=True)
+    assert "another secret key" in refusal(site, "backup", "backup.zip")
+
+
+@pytest.fixture
+def copy(furnished, new_site):
+    site = new_site(DATABASE_URL=None)
+    shutil.copytree(furnished.site.data, site.data)
+    return site
+
+
+def test_a_backup_replaces_only_an_earlier_one(copy, furnished):
+    assert "not an earlier backup" in refusal(copy, "backup", copy.data / "facemash.sqlite3")
+    assert "no folder" in refusal(copy, "backup", "absent/backup.zip")
+    lost = next(copy.data.glob("files/**/*.jpg"))
+    lost.unlink()
+    shutil.copy(furnished.backup, copy.folder / "backup.zip")
+    done = copy.run("backup", "backup.zip")
+    assert lost.name in done.stderr and "11 files" in done.stdout
+
+
+def test_ids_are_not_given_out_again_after_a_restore(copy, new_site):
+    with copy.connect() as database:
+        database.execute("UPDATE sqlite_sequence SET seq = 500 WHERE name = 'ratings_vote'")
+    copy.run("backup", "backup.zip")
+    site = new_site()
+    site.run("restore", copy.folder / "backup.zip")
+    site.start("--workers", 1).visitor("drinks").vote()
+    with site.connect() as database:
+        assert database.execute("SELECT MAX(id) FROM ratings_vote").fetchall() == [(501,)]

@@ -1,0 +1,125 @@
+"""Processes that are killed or stopped in the middle of their work."""
+
+import os
+import random
+import signal
+
+import pytest
+
+from tests.crowds import Crowd
+from tests.faults.slow_requests import SlowVote
+from tests.sites import post, wait_until
+from tests.voters import result_of
+
+LOG_VOTES = 150_000
+
+
+def test_killing_workers_loses_no_vote_and_they_come_back(site):
+    site.start("--workers", 2)
+    rng = random.Random(1)
+    with Crowd([site], "race", 8) as crowd:
+        for _ in range(20):
+            crowd.cast(20)
+            wait_until(lambda: len(site.children()) == 3)
+            os.kill(rng.choice(site.children()), signal.SIGKILL)
+        crowd.cast(20)
+    assert crowd.failures and site.process.poll() is None
+    crowd.assert_stored_once(site)
+
+
+def test_killing_the_server_loses_no_vote_and_it_starts_again(site):
+    site.start("--workers", 2)
+    with Crowd([site], "race", 8) as crowd:
+        for turn in range(20):
+            crowd.cast(20)
+            if turn % 2:
+                # Only the first process, whose workers must then end by themselves.
+                site.process.kill()
+                wait_until(lambda: not site.children(), what="the orphans to end")
+            site.stop()
+            site.start("--workers", 2)
+        crowd.cast(20)
+    assert crowd.failures
+    crowd.assert_stored_once(site)
+
+
+@pytest.mark.parametrize(
+    ("send", "number"), [(os.kill, signal.SIGTERM), (os.killpg, signal.SIGINT)], ids=["term", "^C"]
+)
+def test_stopping_finishes_the_requests_under_way(site, send, number):
+    voter = site.start("--workers", 1).visitor("race")
+    wait_until(lambda: len(site.children()) == 2)
+    with SlowVote(site, voter) as vote:
+        # Answered after the slow vote's first half, so the server has that in hand.
+        site.visitor("race")
+        send(site.process.pid, number)
+        wait_until(lambda: len(site.children()) < 2, what="the job worker to stop")
+        assert 'data-result="SAVED"' in vote.finish()
+    assert site.process.wait(15) == 0
+    assert not site.children() and "Traceback" not in site.log
+    assert len(site.export("race", "votes")) == 1
+    site.verify()
+
+
+def write_log(path):
+    rng = random.Random(2)
+    pairs = (rng.sample(range(1, 121), 2) for _ in range(LOG_VOTES))
+    path.write_text("winner,loser\n" + "".join(f"Item {a},Item {b}\n" for a, b in pairs))
+    return path
+
+
+def kill_at(site, stage, *arguments):
+    (site.folder / "log").write_text("")
+    command = site.spawn(*arguments)
+    try:
+        wait_until(lambda: stage in site.log, 60, stage)
+    finally:
+        command.kill()
+    assert command.wait() == -signal.SIGKILL
+
+
+def standing(site, slug):
+    return [(row["title"], row["elo"], row["votes"]) for row in site.export(slug)]
+
+
+def test_a_killed_import_or_recompute_leaves_the_old_state_and_can_be_run_again(site):
+    log = write_log(site.folder / "votes.csv")
+    site.add_list("storing", 100).add_list("replaying", 100).run("import_votes", "race", log)
+    empty, imported = standing(site, "storing"), standing(site, "race")
+
+    # One contest for each kill, so that the dead commands' claims all lapse together.
+    kill_at(site, "Storing votes", "import_votes", "storing", log)
+    kill_at(site, "Replaying votes", "import_votes", "replaying", log)
+    kill_at(site, "Replaying votes", "import_votes", "race", log, "--k", 16)
+    assert standing(site, "storing") == standing(site, "replaying") == empty
+    assert standing(site, "race") == imported
+    site.verify()
+
+    for slug in ("storing", "replaying"):
+        site.run("import_votes", slug, log)
+        assert standing(site, slug) == imported
+    site.run("import_votes", "race", log, "--k", 16)
+    assert standing(site, "race") != imported
+    site.verify()
+
+
+def test_a_job_that_is_cut_short_by_a_restart_runs_again(site):
+    log = write_log(site.folder / "votes.csv")
+    admin = site.start("--workers", 1).admin()
+    assert post(admin, "/manage/race/votes/", {"log": ("votes.csv", log.read_bytes())}).is_redirect
+
+    with site.connect() as database:
+
+        def stage():
+            query = "SELECT stage, attempts FROM ratings_job WHERE task = 'add_votes'"
+            return database.execute(query).fetchall()[0]
+
+        wait_until(lambda: database.execute("SELECT id FROM ratings_vote LIMIT 1").fetchall())
+        site.process.terminate()
+        assert site.process.wait(15) == 0
+        assert stage() == ("running", 1)
+
+        assert result_of(site.start("--workers", 1).visitor("race").vote()) == "SAVED"
+        wait_until(lambda: stage() == ("done", 2), 90, "the job")
+    assert sum(row["votes"] for row in site.export("race")) == 2 * (LOG_VOTES + 1)
+    site.verify()
