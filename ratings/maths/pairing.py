@@ -23,6 +23,7 @@ _NEWEST = 20
 _FEWEST_TOP_PLACES = 3
 _MOST_TOP_PLACES = LEADERS // 2
 _LEAST_SHARE = 0.28  # of the share of an item on the edge of the top
+_WARM_UP = 13  # votes an item, on average, before ratings are trusted to set shares in full
 _HEAD_START = 4  # votes that an item is taken to have before its first
 _DOUBT_BELOW = 320.0  # Elo points from the edge, times the square root of the item's votes
 _DOUBT_ABOVE = 640.0  # wider, because the order within the top matters too
@@ -143,12 +144,12 @@ def _needs(ranked: Sequence[Entry], field_size: int) -> list[float]:
     """A weight for each item, weakest first: about 1 if it has had its share of showings."""
     places = min(max(field_size // 10, _FEWEST_TOP_PLACES), _MOST_TOP_PLACES, len(ranked) // 2)
     edge = (ranked[-places].elo + ranked[-places - 1].elo) / 2
-    shares, showings = [], []
-    for _, elo, votes in ranked:
+    showings = [entry.votes + _HEAD_START for entry in ranked]
+    focus = (1 - _LEAST_SHARE) * min((sum(showings) / len(ranked) - _HEAD_START) / _WARM_UP, 1)
+    shares = []
+    for (_, elo, _), shown in zip(ranked, showings, strict=True):
         gap = (elo - edge) / (_DOUBT_ABOVE if elo > edge else _DOUBT_BELOW)
-        shown = votes + _HEAD_START
-        shares.append(_LEAST_SHARE + (1 - _LEAST_SHARE) * math.exp(-0.5 * gap * gap * shown))
-        showings.append(shown)
+        shares.append(1 - focus + focus * math.exp(-0.5 * gap * gap * shown))
     due = sum(showings) / sum(shares)
     behind = [due * share / shown for share, shown in zip(shares, showings, strict=True)]
     return [(lag if lag < _FURTHEST_BEHIND else _FURTHEST_BEHIND) ** _URGENCY for lag in behind]

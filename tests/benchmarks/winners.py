@@ -14,7 +14,7 @@ from ratings.maths.elo import Outcome
 from tests.simulation import TACTICS, Scene, rank_after_attack, simulate, skipping
 
 # The constants in pairing.py and memory.py were chosen on seeds below this.
-FIRST_SEED = 1_000_000
+FIRST_SEED = 2_000_000
 
 
 def normal(size, deviation):
@@ -25,6 +25,10 @@ def skewed(sign):
     return lambda rng: 1500 + sign * rng.exponential(200, 100)
 
 
+def two_tiers(rng):
+    return rng.normal(np.repeat([1300, 1700], 50), 80)
+
+
 STANDARD = normal(100, 200)
 
 # Name, field, votes, places that count as the top, options, share of the runs.
@@ -32,12 +36,14 @@ UNTUNED = [
     ("10 items", normal(10, 200), 200, 3, {}, 5),
     ("30 items", normal(30, 200), 600, 3, {}, 2),
     ("300 items", normal(300, 200), 1600, 10, {}, 1),
+    ("1,000 items, few votes", normal(1000, 200), 4000, 10, {}, 0.5),
     ("1,000 items", normal(1000, 200), 20_000, 10, {}, 0.2),
     ("Narrow field (deviation 50)", normal(100, 50), 2000, 10, {}, 1),
     ("Narrow field (deviation 100)", normal(100, 100), 2000, 10, {}, 1),
     ("Wide field (deviation 400)", normal(100, 400), 2000, 10, {}, 1),
     ("A few far ahead", skewed(1), 2000, 10, {}, 1),
     ("A few far behind", skewed(-1), 2000, 10, {}, 1),
+    ("Two tiers", two_tiers, 2000, 10, {}, 1),
     ("A fifth click at random", STANDARD, 2000, 10, {"careless": 0.2}, 1),
     ("40 voters at once", STANDARD, 2000, 10, {"at_once": 40}, 1),
 ]
@@ -187,6 +193,8 @@ CHEATS = {
     "Takes any ballot, 50 cookies of 4–10 votes": stuffer(50, (4, 10), OWN, fishing=False),
     "In the hall: fishes, 30 cookies of 1 vote": stuffer(30, (1, 1), HALL),
     "In the hall: fishes, 30 cookies of 2–5 votes": stuffer(30, (2, 5), HALL),
+    "In the hall: fishes, 30 cookies of 6–12 votes": stuffer(30, (6, 12), HALL),
+    "In the hall: any ballot, 50 cookies of 4–10 votes": stuffer(50, (4, 10), HALL, fishing=False),
     "In the hall: any ballot, 100 cookies of 1–3 votes": stuffer(100, (1, 3), HALL, fishing=False),
 }
 
