@@ -64,12 +64,16 @@ def test_a_contrary_voter_is_flagged():
 
 
 def test_own_votes_do_not_flatter_a_voter_in_a_sparse_contest():
-    scene = Scene(1, size=300)
-    scene.people(30, brief=0)
-    scene.people(30, brief=0, judge=at_random(scene.rng), role="random")
-    agreement, roles = checked(scene).agreement, np.array(scene.roles)
-    assert agreement[roles == "random"].mean() == pytest.approx(0.5, abs=0.04)
-    assert agreement[roles == "honest"].mean() > 0.55
+    means = []
+    for seed in range(6):
+        scene = Scene(seed, size=300)
+        scene.people(30, brief=0)
+        scene.people(30, brief=0, judge=at_random(scene.rng), role="random")
+        agreement, roles = checked(scene).agreement, np.array(scene.roles)
+        means.append([agreement[roles == role].mean() for role in ("random", "honest")])
+    guessers, honest = np.mean(means, axis=0)
+    assert guessers == pytest.approx(0.5, abs=0.04)
+    assert honest > 0.55
 
 
 @pytest.mark.parametrize("brief", [0, 0.5, 1])
