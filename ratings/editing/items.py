@@ -54,23 +54,22 @@ def save_text(ledger: Ledger, items: Iterable[Item]) -> None:
 
 def set_status(item: Item, status: Status) -> None:
     """Approve, retire, restore or delete. That also settles any reports of the item."""
+    if status == Status.DELETED and item.picture:
+        # In this order, a failure leaves a retired item to delete again, not a forgotten file.
+        set_status(item, Status.RETIRED)
+        shelf.erase_picture(item.contest, item.picture)
     with locked(item.contest) as ledger:
-        item.refresh_from_db()
-        if item.status == Status.DELETED:
+        row = Item.objects.filter(pk=item.pk)
+        before = row.get().status
+        if before == Status.DELETED:
             return
-        picture = item.picture
-        ledger.note_changed_items((status == Status.ACTIVE) - (item.status == Status.ACTIVE))
+        ledger.note_changed_items((status == Status.ACTIVE) - (before == Status.ACTIVE))
         if status == Status.DELETED:
             # The row stays, because votes name it.
             title = f"Deleted item {item.number}"
-            blank = Item(pk=item.pk, contest=item.contest, number=item.number, title=title)
-            blank.status = status
-            blank.save()
-        else:
-            Item.objects.filter(pk=item.pk).update(status=status)
+            Item(pk=item.pk, contest=item.contest, number=item.number, title=title).save()
+        row.update(status=status)
         Complaint.objects.filter(item=item).delete()
-    if status == Status.DELETED and picture:
-        shelf.erase_picture(item.contest, picture)
 
 
 def stage(claim: Claim, names: Sequence[str], rows: Sequence[tuple[str | None, ...]]) -> list[int]:

@@ -23,6 +23,8 @@ from ratings.wording import counted
 
 _VOTER_BATCH = 2000
 _VOTE_BATCH = 5000
+_SHORTEST_CONTINUED = 10
+"""Two unrelated logs may well begin with the same few votes."""
 
 
 @dataclass(frozen=True)
@@ -117,7 +119,8 @@ def _digest(log: VoteLog, count: int) -> str:
 
 def _imported_before(contest: Contest, log: VoteLog) -> int:
     """The length of the longest earlier log that this one repeats or continues."""
-    earlier = contest.imports.filter(votes__lte=len(log)).order_by("-votes")
+    continued = Q(votes__range=(_SHORTEST_CONTINUED, len(log)))
+    earlier = contest.imports.filter(continued | Q(votes=len(log))).order_by("-votes")
     return next((past.votes for past in earlier if past.digest == _digest(log, past.votes)), 0)
 
 

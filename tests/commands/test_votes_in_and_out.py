@@ -77,9 +77,17 @@ def test_the_same_votes_are_never_added_twice_even_in_another_format(save):
     run("import_votes", "twice", save("winner,loser\nA,B\nB,C\n"))
     as_json = '[{"winner": "A", "loser": "B"}, {"winner": "B", "loser": "C"}]'
     assert "Added 0 votes" in run("import_votes", "twice", save(as_json, "again.json"))
-    longer = run("import_votes", "twice", save("winner,loser\nA,B\nB,C\nC,D\n"))
-    assert "Added 1 vote and 1 item. Skipped 2 votes" in longer
-    assert Vote.objects.count() == 3
+    assert Vote.objects.count() == 2
+
+
+@pytest.mark.parametrize(("earlier", "added"), [(10, 1), (1, 2)])
+def test_a_log_that_has_grown_adds_its_new_votes_unless_the_likeness_may_be_chance(
+    save, earlier, added
+):
+    first = "winner,loser\n" + "A,B\n" * earlier
+    run("import_votes", "grown", save(first))
+    run("import_votes", "grown", save(first + "B,C\n"))
+    assert Vote.objects.count() == earlier + added
 
 
 def test_a_bad_log_leaves_no_trace(save):
