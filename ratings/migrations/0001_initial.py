@@ -497,7 +497,7 @@ class Migration(migrations.Migration):
             model_name="item",
             index=models.Index(
                 condition=models.Q(("picture__isnull", False)),
-                fields=["picture"],
+                fields=["contest", "picture"],
                 name="item_by_picture",
             ),
         ),

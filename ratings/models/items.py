@@ -60,7 +60,9 @@ class Item(models.Model):
         indexes = [
             models.Index(fields=["contest", "status", "number"], name="item_by_status"),
             models.Index(
-                fields=["picture"], condition=Q(picture__isnull=False), name="item_by_picture"
+                fields=["contest", "picture"],
+                condition=Q(picture__isnull=False),
+                name="item_by_picture",
             ),
             models.Index(
                 fields=["contest", "author_key"],

@@ -52,6 +52,9 @@ _ENTRIES = f"""
 
 _LIVE_VOTES = "FROM ratings_vote WHERE voter_id = ? AND ballot IS NOT NULL AND NOT undone"
 
+# With IN or OR, SQLite would read all of the voter's votes.
+_JUDGED = " UNION ALL ".join([f"SELECT 1 {_LIVE_VOTES} AND left_item = ? AND right_item = ?"] * 2)
+
 
 def _marks(count: int) -> str:
     return ",".join("?" * count)
@@ -168,8 +171,7 @@ class Statements:
         return {number for (number,) in self._rows(sql, (seat.contest.pk, author_key))}
 
     def has_judged(self, seat: Seat, one: int, other: int) -> bool:
-        sql = f"SELECT 1 {_LIVE_VOTES} AND left_item IN (?, ?) AND right_item IN (?, ?)"
-        return bool(self._rows(sql, (seat.voter_id, one, other, one, other)))
+        return bool(self._rows(_JUDGED, (seat.voter_id, one, other, seat.voter_id, other, one)))
 
     def judged_pairs(self, seat: Seat) -> list[Row]:
         return self._rows(f"SELECT left_item, right_item {_LIVE_VOTES}", (seat.voter_id,))

@@ -1,0 +1,111 @@
+"""Pins what the benchmarks gained, by counting work rather than timing it."""
+
+import random
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import pytest
+from django.core.management import call_command
+from django.db import connection
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+
+from ratings.voting import dealing, sql
+from tests.factories import add_votes, make_contest, run_jobs
+from tests.sites import ROOT
+from tests.voters import Visitor
+
+PAGES = {
+    "/c/{}/leaderboard/": 6,
+    "/c/{}/leaderboard/?order=bt": 5,
+    "/c/{}/leaderboard/?q=item+1": 5,
+    "/c/{}/items/3/": 13,
+    "/manage/{}/": 9,
+    "/manage/{}/items/": 8,
+    "/manage/{}/voters/": 6,
+}
+
+
+@pytest.fixture
+def contests(owner, monkeypatch):
+    """A contest, and one with 30 times its items and votes. Both are larger than the pool."""
+    monkeypatch.setattr(dealing, "_POOL_SECONDS", 3600)
+    dealing._rng.seed(0)
+    rng, made = random.Random(0), []
+    for slug, size in {"small": 600, "large": 18_000}.items():
+        pairs = (rng.sample(range(1, size + 1), 2) for _ in range(2 * size))
+        contest = make_contest(size, pictures=1, slug=slug, owner=owner)
+        made.append(add_votes(contest, [(f"Item {a}", f"Item {b}", "left") for a, b in pairs]))
+    return made
+
+
+@contextmanager
+def database_work():
+    """Counts hundreds of SQLite's instructions. PostgreSQL has no such counter: it stays at 1."""
+    work = [1]
+    if connection.vendor == "sqlite":
+        connection.connection.set_progress_handler(lambda: work.append(1), 100)
+    yield work
+    if connection.vendor == "sqlite":
+        connection.connection.set_progress_handler(None, 0)
+
+
+def test_a_vote_is_seven_statements_and_none_through_the_orm(db, monkeypatch):
+    voter, statements = Visitor(Client(), make_contest(100).url), []
+    run = sql.Statements._run
+
+    def counting(self, text, values):
+        # Asking whether a pair was judged depends on the draw, and only PostgreSQL must lock.
+        if text not in (sql._JUDGED, sql._LOCK_LEDGER):
+            statements.append(text.split()[0])
+        return run(self, text, values)
+
+    monkeypatch.setattr(sql.Statements, "_run", counting)
+    monkeypatch.setattr(dealing, "_pool", lambda db, seat: dealing._pools[seat.contest.pk])
+    with CaptureQueriesContext(connection) as orm:
+        voter.vote()
+    assert statements == ["SELECT", "SELECT", "INSERT", "INSERT", "SELECT", "UPDATE", "UPDATE"]
+    assert [query["sql"] for query in orm if "SAVEPOINT" not in query["sql"]] == []
+
+
+def test_work_does_not_grow_with_the_contest_or_the_voters_past(contests, owner_client):
+    def work_of_votes(voter):
+        with database_work() as work:
+            for _ in range(200):
+                assert voter.vote().status_code == 200
+        return len(work)
+
+    voters = [Visitor(Client(), contest.url) for contest in contests]
+    small, large = map(work_of_votes, voters)
+    veteran = [work_of_votes(voters[0]) for _ in range(3)][-1]
+    assert max(large, veteran) <= 1.3 * small
+
+    def cost_of_page(address):
+        owner_client.get(address)
+        run_jobs()
+        owner_client.get(address)
+        with database_work() as work, CaptureQueriesContext(connection) as queries:
+            assert owner_client.get(address).status_code == 200
+        return len(queries), len(work)
+
+    picture = "/c/{}/pictures/320/" + "{picture}"
+    for pattern, most_queries in (PAGES | {picture: 2}).items():
+        (queries, small), (large_queries, large) = (
+            cost_of_page(pattern.format(contest.slug, picture=contest.items.get(number=1).picture))
+            for contest in contests
+        )
+        assert max(queries, large_queries) <= most_queries, pattern
+        assert large <= 2 * small + 2, pattern
+
+
+def test_starting_and_voting_need_no_heavy_library():
+    code = (
+        "import sys, facemash.wsgi, facemash.urls, ratings.management.commands.serve;"
+        "print(*{'numpy', 'scipy', 'PIL', 'chardet'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT).strip() == b""
+
+
+def test_the_migrations_match_the_models(db):
+    call_command("makemigrations", "--check", "--dry-run", verbosity=0)
