@@ -5,11 +5,11 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, UnreadablePostError
 from django.http.request import split_domain_port, validate_host
 from django.middleware.gzip import GZipMiddleware
 
-from facemash.errors import error_page, unavailable
+from facemash.errors import bad_request, error_page, unavailable
 from ratings.files.limits import MEGABYTE, PICTURE_BYTES, UPLOAD_BYTES
 from ratings.rates import TooFast
 
@@ -88,4 +88,6 @@ class Guard:
             response = error_page(request, 429, "Not so fast", str(error))
             response["Retry-After"] = error.seconds
             return response
+        if isinstance(error, UnreadablePostError):
+            return bad_request(request, error)
         return unavailable(request, error)

@@ -7,7 +7,7 @@ what is rationed is turns. Each turn comes with a database connection, which bou
 import io
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from queue import Empty, LifoQueue
 from wsgiref.types import InputStream, StartResponse, WSGIApplication, WSGIEnvironment
 
@@ -57,16 +57,23 @@ def standing_aside() -> Iterator[None]:
         _resume()
 
 
-class _Upload:
-    def __init__(self, stream: InputStream) -> None:
-        self._stream = stream
+class _Body:
+    """A request's body, which is never waited for during a turn."""
+
+    def __init__(self, stream: InputStream, length: int) -> None:
+        self._stream = io.BytesIO(stream.read(length)) if length <= _SMALL_BODY else stream
+        self._waiting = standing_aside if self._stream is stream else nullcontext
 
     def read(self, size: int) -> bytes:
-        with standing_aside():
-            return self._stream.read(size)
+        with self._waiting():
+            data = self._stream.read(size)
+        # Django never asks for more than was promised, and would act on half a form.
+        if len(data) < size:
+            raise ConnectionError("The request was cut short.")
+        return data
 
     def readline(self, size: int) -> bytes:
-        with standing_aside():
+        with self._waiting():
             return self._stream.readline(size)
 
 
@@ -94,10 +101,7 @@ def taking_turns(inner: WSGIApplication) -> WSGIApplication:
 
     def wrapped(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         if length := int(environ.get("CONTENT_LENGTH") or 0):
-            body = environ["wsgi.input"]
-            environ["wsgi.input"] = (
-                io.BytesIO(body.read(length)) if length <= _SMALL_BODY else _Upload(body)
-            )
+            environ["wsgi.input"] = _Body(environ["wsgi.input"], length)
         try:
             _take(_WAIT_SECONDS)
         except Empty:

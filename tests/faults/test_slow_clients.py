@@ -7,6 +7,7 @@ from http.client import HTTPConnection
 from facemash.turns import TURNS
 from tests.factories import jpeg
 from tests.faults.slow_requests import SlowRequest, SlowVote
+from tests.sites import wait_until
 from tests.voters import result_of
 
 STALLED = 2 * max(TURNS.values())
@@ -35,6 +36,21 @@ def test_stalled_uploads_and_votes_do_not_block_voters(site):
     assert len(site.export("race", "votes")) == 22
     assert [row["title"] for row in site.export("race") if row["image"]] == ["big"]
     site.verify()
+    assert "Traceback" not in site.log
+
+
+def test_half_a_form_is_not_acted_on(site):
+    admin = site.start("--workers", 1).admin()
+    # One that is read at once, and one that is read as it comes.
+    for guests in (100, 9000):
+        names = "\n".join(f"Guest {n}" for n in range(guests))
+        form = {"csrfmiddlewaretoken": admin.cookies["csrftoken"], "names": names}
+        with SlowRequest(site, admin, "/manage/race/share/", data=form):
+            site.wait_for_answer()
+    with SlowRequest(site, admin, "/c/race/embed/vote/", data={"voter": "anything"}):
+        site.wait_for_answer()
+    wait_until(lambda: site.log.count("Forbidden") == 2, what="both to be refused")
+    assert "Guest" not in admin.get("/manage/race/invitations.csv").text
     assert "Traceback" not in site.log
 
 
