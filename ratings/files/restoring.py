@@ -2,11 +2,14 @@
 
 import json
 import os
+import shutil
 import zlib
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
+from typing import IO
 from zipfile import BadZipFile, ZipFile
 
 from django.apps.registry import Apps
@@ -26,6 +29,7 @@ from ratings.files import backup_tables, backups
 from ratings.files.backup_tables import Table
 from ratings.files.backups import Manifest
 from ratings.files.errors import BadFile
+from ratings.files.limits import MEGABYTE
 from ratings.models import Contest
 from ratings.models.database import batches
 from ratings.voting.claims import Progress, quietly
@@ -34,6 +38,7 @@ _DAMAGE = (
     *(BadZipFile, zlib.error, EOFError, ValueError, LookupError, TypeError),
     *(SuspiciousOperation, DataError, IntegrityError),
 )
+_SPOOL_BYTES = 2 * MEGABYTE
 _NEWER = "That backup was made by a newer Facemash. Upgrade to restore it."
 
 
@@ -107,20 +112,26 @@ def _files_stored(archive: ZipFile, paths: list[str], progress: Progress) -> Ite
     """Files that are there already, as when only the database moves, are left alone."""
     added: list[str] = []
 
-    def store(path: str) -> None:
-        member = archive.getinfo(backups.file_member(path))
-        with suppress(FileNotFoundError):
-            if default_storage.size(path) == member.file_size:
-                return
-        added.append(path)
-        with archive.open(member) as file:
+    def unpacked(path: str) -> IO[bytes]:
+        """Not in the pool: some releases of Python misread a zip that threads share."""
+        file = SpooledTemporaryFile(_SPOOL_BYTES)  # noqa: SIM115
+        with archive.open(backups.file_member(path)) as member:
+            shutil.copyfileobj(member, file)
+        return file
+
+    def store(path: str, file: IO[bytes]) -> None:
+        with file:
+            with suppress(FileNotFoundError):
+                if default_storage.size(path) == file.tell():
+                    return
+            added.append(path)
             default_storage.save(path, File(file))
 
     try:
         with ThreadPoolExecutor(backups.FILES_AT_ONCE) as pool:
             done = 0
-            for batch in batches(paths, 8 * backups.FILES_AT_ONCE):
-                done += len(list(pool.map(store, batch)))
+            for batch in batches(paths, 4 * backups.FILES_AT_ONCE):
+                done += len(list(pool.map(store, batch, map(unpacked, batch))))
                 progress("Restoring pictures", done, len(paths))
         yield
     except BaseException:

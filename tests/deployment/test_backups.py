@@ -1,3 +1,4 @@
+import io
 import json
 import shutil
 import signal
@@ -9,7 +10,8 @@ import pytest
 
 from tests.crowds import Crowd, tally
 from tests.deployment.sample import assert_carries_on, observe
-from tests.sites import new_database, wait_until
+from tests.factories import jpeg
+from tests.sites import new_database, post, wait_until
 from tests.voters import result_of
 
 
@@ -168,6 +170,24 @@ def test_a_backup_replaces_only_an_earlier_one(copy, furnished):
     shutil.copy(furnished.backup, copy.folder / "backup.zip")
     done = copy.run("backup", "backup.zip")
     assert lost.name in done.stderr and "11 files" in done.stdout
+
+
+def test_an_upload_that_is_waiting_for_its_job_is_added_after_a_restore(copy, new_site):
+    owner, zipped = copy.start("--workers", 1).admin(), io.BytesIO()
+    with copy.connect() as database:
+        # An earlier job that seems to be running keeps the upload waiting.
+        database.execute("UPDATE ratings_job SET stage = 'running', renewed = 1e12")
+    with ZipFile(zipped, "w") as archive:
+        archive.writestr("late.jpg", jpeg(9))
+    post(owner, "/manage/photos/items/add/", {"pictures": ("late.zip", zipped.getvalue())})
+    assert "8 items, 13 votes and 13 files" in copy.run("backup", "backup.zip").stdout
+
+    site = new_site()
+    site.run("restore", copy.folder / "backup.zip")
+    with site.connect() as database:
+        database.execute("UPDATE ratings_job SET stage = 'done' WHERE stage = 'running'")
+    site.start("--workers", 1)
+    wait_until(lambda: "late" in [row["title"] for row in site.export("photos")], 60)
 
 
 def test_ids_are_not_given_out_again_after_a_restore(copy, new_site):
