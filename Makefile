@@ -20,6 +20,7 @@ bench: .venv/for-testing
 accuracy: .venv/for-testing
 	$(BIN)/python -m tests.benchmarks.winners
 	$(BIN)/python -m tests.benchmarks.intervals
+	$(BIN)/python -m tests.benchmarks.over_http
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Facemash needs Python 3.11 or later. Name one: make run PYTHON=python3.12")'

@@ -8,7 +8,6 @@ import socket
 import sys
 import threading
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 from wsgiref.types import WSGIApplication
@@ -72,31 +71,32 @@ class _Server(MPServer):
         self.respawned_wrks.clear()
 
 
-def run(
-    host: str, port: int, workers: int, load: Callable[[], WSGIApplication] | None = None
-) -> None:
+def granian_options(host: str, port: int, workers: int) -> dict[str, Any]:
+    return {
+        "address": socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0][4][0],
+        "port": port,
+        "interface": Interfaces.WSGI,
+        "http": HTTPModes.http1,
+        "websockets": False,
+        "workers": workers,
+        "blocking_threads": THREADS,
+        "backpressure": _CONNECTIONS,
+        "respawn_failed_workers": True,
+        "workers_kill_timeout": _STOP_SECONDS,
+        "log_level": LogLevels.error,
+    }
+
+
+def run(host: str, port: int, workers: int) -> None:
     """Serve until SIGINT or SIGTERM, then finish the requests under way."""
     connections.close_all()
     _allow_many_open_files()
-    server = _Server(
-        "facemash",
-        address=socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0][4][0],  # type: ignore[arg-type]
-        port=port,
-        interface=Interfaces.WSGI,
-        http=HTTPModes.http1,
-        websockets=False,
-        workers=workers,
-        blocking_threads=THREADS,
-        backpressure=_CONNECTIONS,
-        respawn_failed_workers=True,
-        workers_kill_timeout=_STOP_SECONDS,
-        log_level=LogLevels.error,
-    )
+    server = _Server("facemash", **granian_options(host, port, workers))
     if sys.platform == "linux":
         # Forked workers start with Django loaded, which halves the time to the first page. It is
         # safe because this process has no database open, and its other threads only wait.
         WorkerProcess._spawn_method = "fork"
-    server.serve(target_loader=load or _load_site, wrap_loader=False)
+    server.serve(target_loader=_load_site, wrap_loader=False)
 
 
 def _allow_many_open_files() -> None:

@@ -36,7 +36,12 @@ def test_a_camera_club(new_page, site):
         f"IMG_{n}.jpg,Photo {n},Member {n % 4}\n" for n in range(12)
     )
     extras = [upload("copy.jpg", photos[0]["buffer"]), upload("cut.jpg", jpeg(99)[:200])]
-    owner.route("**/items/add/", lambda route: route.abort(), times=1)
+    expect(owner.get_by_text("Drop pictures")).to_be_visible()
+    owner.wait_for_load_state()
+    drops = iter([True])
+    owner.route(
+        "**/items/add/", lambda route: route.abort() if next(drops, False) else route.fallback()
+    )
     owner.locator("[name=pictures]").set_input_files(
         [*photos[1:], photos[0], *extras, upload("credits.csv", credits.encode(), "text/csv")]
     )

@@ -1,0 +1,33 @@
+"""Measures speed, as ratios within one run, and prints Markdown. Run it on a quiet machine."""
+
+import argparse
+import subprocess
+import sys
+
+from tests.benchmarks import clicks, commands, pages, voting
+from tests.benchmarks.workshop import Workshop
+
+
+def fit(shop):
+    print("\n## The Bradley–Terry fit\n", flush=True)
+    subprocess.run([sys.executable, "-m", "tests.benchmarks.fit_speed"], check=True)
+
+
+PARTS = {
+    "voting": voting.on_sqlite,
+    "postgresql": voting.on_postgresql,
+    "clicks": clicks.clicks,
+    "pages": pages.pages,
+    "start": pages.start,
+    "commands": commands.votes,
+    "pictures": commands.pictures,
+    "fit": fit,
+}
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument(
+    "parts", nargs="*", metavar="part", help=f"of {', '.join(PARTS)}; by default all"
+)
+for name in parser.parse_args().parts or PARTS:
+    with Workshop() as shop:
+        PARTS[name](shop)
