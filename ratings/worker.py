@@ -14,7 +14,7 @@ from django.utils import timezone
 from facemash.storage import outage
 from ratings import jobs
 from ratings.files import shelf
-from ratings.models import Allowance, Job
+from ratings.models import Allowance, Contest, Job
 
 logger = logging.getLogger(__name__)
 
@@ -46,6 +46,9 @@ def tidy() -> bool:
         Job.objects.filter(stage__in=finished, renewed__lt=now - _A_DAY).delete()
         Session.objects.filter(expire_date__lt=timezone.now()).delete()
     shelf.drop_old_uploads()
+    # An erasure that gave up, during a long outage, is not forgotten.
+    for contest in Contest.with_deleted.filter(deleted=True):
+        jobs.request(contest, "erase")
     return False
 
 

@@ -34,9 +34,11 @@ class ItemImport:
         return bool(self.added or self.updated or self.duplicates)
 
     def summary(self) -> str:
-        parts = [f"Added {counted(self.added, 'item')}."]
+        parts = []
+        if self.added or not self.updated:
+            parts.append(f"Added {counted(self.added, 'item')}.")
         if self.updated:
-            parts.append(f"Updated {self.updated:,}.")
+            parts.append(f"Updated {counted(self.updated, 'item')}.")
         if self.duplicates:
             parts.append(f"Skipped {counted(len(self.duplicates), 'duplicate')}.")
         if self.problems:

@@ -133,7 +133,7 @@ class Contest(models.Model):
         return user.is_staff and (user.is_superuser or self.owner_id == user.pk)
 
     def owners_jobs(self) -> list["Job"]:
-        return list(self.jobs.exclude(label="").order_by("pk"))
+        return [job for job in self.jobs.exclude(label="").order_by("pk") if job.is_news]
 
     def picture_url(self, picture: str, size: int) -> str:
         return f"{self.url}pictures/{size}/{picture}"

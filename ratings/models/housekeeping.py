@@ -1,5 +1,7 @@
 """What several server processes must agree on, so that none holds state of its own."""
 
+import time
+
 from django.db import models
 from django.db.models import Q
 
@@ -70,6 +72,13 @@ class Job(models.Model):
                 name="routine_job_once",
             )
         ]
+
+    @property
+    def is_news(self) -> bool:
+        """A plain success stops showing by itself. Anything else waits to be dismissed."""
+        return (
+            self.stage != self.Stage.DONE or bool(self.details) or time.time() < self.renewed + 20
+        )
 
     @property
     def is_finished(self) -> bool:

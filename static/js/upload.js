@@ -99,7 +99,8 @@
     const status = state.querySelector("[role=status]");
     if (status.textContent !== text) status.textContent = text;
     byId("retry").hidden = busy || !failed.length;
-    byId("see-items").hidden = byId("go-on").hidden = busy;
+    // With a list waiting beside the pictures, the way on is through its preview.
+    byId("see-items").hidden = byId("go-on").hidden = busy || byId("list").files.length > 0;
   }
 
   async function filesIn(entry) {

@@ -69,7 +69,7 @@ def test_a_list_run_again_adds_only_what_is_new_even_after_edits(tmp_path):
     edited.title = "Uno"
     items.edit(edited)
     ideas.write_text("title,description\nOne,\nTwo,Now explained\nThree,A\nThree,B\n")
-    assert "Added 2 items. Updated 1. Skipped 1 duplicate." in run("ideas", ideas)
+    assert "Added 2 items. Updated 1 item. Skipped 1 duplicate." in run("ideas", ideas)
     assert "Added 0 items. Skipped 4 duplicates." in run("ideas", ideas)
     assert list(Item.objects.order_by("number").values_list("title", "description")) == [
         ("Uno", ""),

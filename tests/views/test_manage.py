@@ -10,6 +10,7 @@ from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
+from ratings import worker
 from ratings.editing import invitations, items
 from ratings.files import shelf
 from ratings.models import Contest, Item, Job, Rating, Vote, Voter
@@ -243,3 +244,11 @@ def test_winners_and_losers_are_not_taken_for_left_clicks(owner, owner_client):
     text = owner_client.get("/manage/test/voters/").text
     assert ("judge 1" in text, "Flagged" in text) == (True, False)
     assert "A real lean" not in owner_client.get("/manage/test/").text
+
+
+def test_an_erasure_that_gave_up_is_taken_up_again(contest, owner_client):
+    owner_client.post("/manage/test/delete/", {"confirm": "delete"})
+    Job.objects.all().delete()
+    worker.tidy()
+    run_jobs()
+    assert (Contest.with_deleted.count(), list(shelf.files_of(contest))) == (0, [])
