@@ -1,5 +1,6 @@
 """The `facemash` command, which `manage.py` also runs."""
 
+import io
 import os
 import sys
 
@@ -11,6 +12,9 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "facemash.settings"
     # Our matrices are small, and spinning BLAS threads would take cores from the voters.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A title that the terminal cannot show must not fail a command that has done its work.
+        sys.stdout.reconfigure(errors="replace")
     try:
         # Django would hide a bad setting behind "Unknown command".
         import facemash.settings  # noqa: F401

@@ -3,7 +3,7 @@ from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 from django.views.generic import RedirectView
 
-from facemash import health, login, static_files
+from facemash import errors, health, login, static_files
 
 urlpatterns = [
     path("", include("ratings.urls")),
@@ -12,6 +12,8 @@ urlpatterns = [
     path("login/", login.SignIn.as_view(), name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),
     path("admin/login/", login.SignIn.as_view(next_page="admin:index")),
+    # Django's "view on site" would tell any staff account any contest's secret address.
+    path("admin/r/<path:path>", errors.not_found),
     path("admin/", admin.site.urls),
     path("favicon.ico", RedirectView.as_view(url="/static/icon.svg", permanent=True)),
 ]

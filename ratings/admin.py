@@ -26,7 +26,7 @@ admin.site.site_url = "/manage/"
 class _Owned(ModelAdmin):
     """Any staff account may look. `get_queryset` decides at what."""
 
-    show_full_result_count = False
+    show_full_result_count = view_on_site = False
     staged: dict[str, Any] = {}
     """The look-up that finds rows of an unfinished import."""
 

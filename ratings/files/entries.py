@@ -24,7 +24,8 @@ def submit(contest: Contest, text: Item, upload: "UploadedFile[Any] | None") -> 
         data = upload.read()
         item = picture_item(contest, upload.name or "", data, hashlib.sha256(data).hexdigest())
     else:
-        item = Item(digest=digest_of(Row(**fields)))
+        # Apart from lists' digests, so that an entry cannot keep the owner from adding the same.
+        item = Item(digest=f"entry {digest_of(Row(**fields))}")
     vars(item).update(fields, status=Status.PENDING, consented_at=timezone.now())
     if not add_or_erase(contest, item):
         raise BadFile("That has been entered already.")

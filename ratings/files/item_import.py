@@ -13,10 +13,9 @@ from ratings.editing import items
 from ratings.files import pictures, shelf
 from ratings.files.errors import BadFile
 from ratings.files.item_lists import Row, read_items
-from ratings.files.item_matching import digest_of, match_rows
+from ratings.files.item_matching import digest_of, file_key, match_rows
 from ratings.files.sources import Problem, Source, gather
-from ratings.models import Contest, Item
-from ratings.models.items import folded
+from ratings.models import Contest, Item, Status
 from ratings.voting.claims import Progress, claimed, quietly
 from ratings.wording import counted
 
@@ -90,15 +89,15 @@ def add_rows(contest: Contest, rows: list[Row], outcome: ItemImport, progress: P
     outcome.problems += match.problems
 
 
-def picture_item(contest: Contest, file_name: str, data: bytes, digest: str) -> Item:
+def picture_item(contest: Contest, path: str, data: bytes, digest: str) -> Item:
     """Resize and store a picture. Returns its item, not yet added. Safe in any thread."""
     picture = pictures.prepare(data)
     return Item(
-        title=pictures.title_from(file_name),
+        title=pictures.title_from(path),
         picture=shelf.store_picture(contest, picture),
         width=picture.width,
         height=picture.height,
-        file_key=folded(file_name),
+        file_key=file_key(path),
         digest=digest,
     )
 
@@ -128,9 +127,12 @@ def _add_pictures(
     under_way: deque[tuple[Source, str, Future[Item]]] = deque()
 
     def is_duplicate(source: Source, digest: str) -> bool:
-        twin = contest.items.filter(digest=digest).values_list("title", flat=True).first()
+        twin = contest.items.filter(digest=digest).first()
         if twin is not None:
-            outcome.duplicates.append(Problem(source.name, f"The same picture as “{twin}”."))
+            state = (
+                "" if twin.status == Status.ACTIVE else f" ({twin.get_status_display().lower()})"
+            )
+            outcome.duplicates.append(Problem(source.name, f"The same picture as “{twin}”{state}."))
         return twin is not None
 
     def finish_oldest() -> None:
@@ -153,7 +155,7 @@ def _add_pictures(
                 continue
             digest = hashlib.sha256(data).hexdigest()
             if not is_duplicate(source, digest):
-                resizing = pool.submit(picture_item, contest, source.file_name, data, digest)
+                resizing = pool.submit(picture_item, contest, source.name, data, digest)
                 under_way.append((source, digest, resizing))
             if len(under_way) > 2 * cores:
                 finish_oldest()

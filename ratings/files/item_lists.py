@@ -28,7 +28,7 @@ from ratings.files.tables import (
     open_sheet,
     rows_below,
 )
-from ratings.files.text import extension_of, last_part, one_line, size_of, tidy, title_from
+from ratings.files.text import extension_of, one_line, size_of, tidy, title_from
 from ratings.wording import counted
 
 _NO_SEPARATOR = "\x1f"
@@ -43,7 +43,7 @@ class Row:
     link: str = ""
     author: str = ""
     picture: str = ""
-    """A file name, without its folder."""
+    """A file name, with any folders."""
 
 
 @dataclass(frozen=True)
@@ -204,7 +204,7 @@ def _notes_on_guess(columns: dict[str, int], top: Rows) -> list[str]:
 
 def _row(cells: list[str], columns: dict[str, int], unescape: Callable[[str], str]) -> Row:
     given = {field: unescape(cells[i]) for field, i in columns.items() if i < len(cells)}
-    picture = one_line(last_part(given.get("picture", "")))
+    picture = one_line(given.get("picture", ""))
     title = one_line(given.get("title", "")) or (picture and title_from(picture))
     description = tidy(given.get("description", ""))
     return Row(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from ratings.editing.items import TEXT_FIELDS
 from ratings.files.item_lists import Row
 from ratings.files.sources import Problem
+from ratings.files.text import last_part
 from ratings.models import Contest, Item, Status
 from ratings.models.items import folded
 
@@ -36,8 +37,14 @@ def digest_of(row: Row) -> str:
     return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
 
 
+def file_key(path: str) -> str:
+    """A picture's file name with its nearest folders."""
+    return "/".join(folded(path).replace("\\", "/").split("/")[-4:])
+
+
 def living_items(contest: Contest) -> "QuerySet[Item]":
-    return contest.items.exclude(status__in=[Status.DELETED, Status.STAGED]).order_by("number")
+    """What an import can refer to. An entry that awaits approval is not yet part of the contest."""
+    return contest.items.filter(status__in=[Status.ACTIVE, Status.RETIRED]).order_by("number")
 
 
 def match_rows(contest: Contest, rows: list[Row]) -> Match:
@@ -49,12 +56,13 @@ def match_rows(contest: Contest, rows: list[Row]) -> Match:
         by_title[plain(item.title)].append(item)
         if item.file_key:
             # A list may name a picture without its extension.
-            for name in {item.file_key, item.file_key.rpartition(".")[0]}:
+            file_name = last_part(item.file_key)
+            for name in {file_name, file_name.rpartition(".")[0]}:
                 by_file[name].append(item)
 
     for row in rows:
         if row.picture:
-            _match_picture(row, by_file.get(folded(row.picture), []), match)
+            _match_picture(row, by_file.get(last_part(file_key(row.picture)), []), match)
         elif (digest := digest_of(row)) in digests:
             match.duplicates.append(Problem(row.title, _ALREADY_THERE))
         else:
@@ -68,10 +76,18 @@ def match_rows(contest: Contest, rows: list[Row]) -> Match:
 
 
 def _match_picture(row: Row, found: list[Item], match: Match) -> None:
+    folders = file_key(row.picture).split("/")[:-1]
+    # The nearest folders tell apart pictures of one name, such as every camera's IMG_0001.
+    for depth in range(1, len(folders) + 1):
+        if len(found) > 1:
+            inside = [
+                i for i in found if str(i.file_key).split("/")[-1 - depth : -1] == folders[-depth:]
+            ]
+            found = inside or found
     if len(found) == 1:
         _describe(found[0], row, match, TEXT_FIELDS)
     elif found:
-        reason = f"{len(found)} pictures have this file name. Edit those items one by one."
+        reason = f"{len(found)} pictures have this file name. Put its folder before it."
         match.problems.append(Problem(row.picture, reason))
     else:
         reason = "The contest has no picture with this name. Add it, then add the list again."

@@ -12,7 +12,7 @@ from typing import BinaryIO, Literal
 
 from ratings.files import limits, zips
 from ratings.files.errors import BadFile, check_bytes
-from ratings.files.text import extension_of, last_part, one_line, size_of
+from ratings.files.text import extension_of, one_line, size_of
 
 PICTURE_EXTENSIONS = (
     *("jpg", "jpeg", "jpe", "jfif", "mpo", "png", "apng", "gif", "webp"),
@@ -49,10 +49,6 @@ class Source:
     """Gives a fresh stream each time, in any thread, or raises BadFile."""
     found_among_pictures: bool = False
     """True for a list in a folder or zip of pictures, where it may be a stray readme."""
-
-    @property
-    def file_name(self) -> str:
-        return last_part(self.name)
 
     @property
     def kind(self) -> Literal["picture", "list"]:

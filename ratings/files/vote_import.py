@@ -49,12 +49,16 @@ def import_votes(
         items.discard_staged(claim)
         fixed_k = fixed_k or contest.ledger.fixed_k
         is_made_from_log = not contest.items.exists()
-        numbers = _match_items(contest, log)
-        known = max(_imported_before(contest, log), _cast_here(contest, log, numbers))
-        if known == len(log) and fixed_k == contest.ledger.fixed_k:
+        known = len(log) if _is_own_export(contest, log) else _imported_before(contest, log)
+        if known == len(log):
+            if fixed_k != contest.ledger.fixed_k:
+                corrections.replay_with(claim, fixed_k)
             return Imported(0, 0, known)
 
-        new = np.flatnonzero(numbers == 0).tolist()
+        numbers = _match_items(contest, log)
+        is_named = np.zeros(len(numbers), dtype=bool)
+        is_named[log.left[known:]] = is_named[log.right[known:]] = True
+        new = np.flatnonzero(is_named & (numbers == 0)).tolist()
         named = [(log.titles[code], log.ids[code] if log.ids else None) for code in new]
         numbers[new] = items.stage(claim, ["title", "log_id"], named)
         _stage_votes(claim, log, known, numbers)
@@ -124,10 +128,19 @@ def _imported_before(contest: Contest, log: VoteLog) -> int:
     return next((past.votes for past in earlier if past.digest == _digest(log, past.votes)), 0)
 
 
-def _cast_here(contest: Contest, log: VoteLog, numbers: Ints) -> int:
-    """The log's length if it is an export of this very contest, else 0."""
-    if not contest.ledger.version or log.ids != [str(number) for number in numbers.tolist()]:
-        return 0
+def _is_own_export(contest: Contest, log: VoteLog) -> bool:
+    """Whether every vote is here already, by its ids and time. Titles may have changed since."""
+    if not log.ids or not contest.votes.exists():
+        return False
+    items = rows_of(contest.items.values_list("number", "title"))
+    titles = {str(number): title for number, title in items}
+    if not titles.keys() >= set(log.ids):
+        return False
+    # Without times, a short log of other items could match by chance.
+    unchanged = sum(titles[own] == title for own, title in zip(log.ids, log.titles, strict=True))
+    if np.isnan(log.time).all() and 2 * unchanged < len(log.ids):
+        return False
+    numbers = np.array(log.ids, dtype=np.int64)
     ours = votes.read(contest, 0, votes.last_vote_id(contest), without=(), timed=True)
 
     def keys(left: Ints, right: Ints, outcome: Ints, time: Floats) -> Ints:
@@ -136,7 +149,7 @@ def _cast_here(contest: Contest, log: VoteLog, numbers: Ints) -> int:
 
     theirs = keys(numbers[log.left], numbers[log.right], log.outcome.astype(np.int64), log.time)
     held = keys(ours.log.left, ours.log.right, ours.log.outcome, ours.time)
-    return len(log) if np.isin(theirs, held).all() else 0
+    return bool(np.isin(theirs, held).all())
 
 
 def _stage_votes(claim: Claim, log: VoteLog, start: int, numbers: Ints) -> None:

@@ -509,14 +509,6 @@ class Migration(migrations.Migration):
                 name="item_by_author",
             ),
         ),
-        migrations.AddIndex(
-            model_name="item",
-            index=models.Index(
-                condition=models.Q(("file_key__isnull", False)),
-                fields=["contest", "file_key"],
-                name="item_by_file",
-            ),
-        ),
         migrations.AddConstraint(
             model_name="item",
             constraint=models.UniqueConstraint(

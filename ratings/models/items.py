@@ -44,7 +44,7 @@ class Item(models.Model):
     # Keys for matching. NULL keeps the many items without one out of the indexes.
     author_key = models.TextField(null=True, editable=False)
     file_key = models.TextField(null=True, editable=False)
-    """The picture's folded file name, by which a list's row finds it."""
+    """The picture's file name and nearest folders, by which a list's row finds it."""
     digest = models.CharField(max_length=64, null=True, editable=False)
     """Of the content as first imported, so that a second import adds nothing, even after edits."""
     log_id = models.TextField(null=True, editable=False)
@@ -68,11 +68,6 @@ class Item(models.Model):
                 fields=["contest", "author_key"],
                 condition=Q(author_key__isnull=False),
                 name="item_by_author",
-            ),
-            models.Index(
-                fields=["contest", "file_key"],
-                condition=Q(file_key__isnull=False),
-                name="item_by_file",
             ),
         ]
 

@@ -4,7 +4,7 @@ from django import forms
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_http_methods
 
@@ -72,5 +72,7 @@ def _items_on_ballot(request: HttpRequest, contest: Contest) -> list[Item]:
         item.number: item for item in contest.items.filter(number__in=numbers, status=Status.ACTIVE)
     }
     if len(found) < 2:
-        raise Http404
+        raise PermissionDenied(
+            "That ballot has been answered or withdrawn. Report the item when you next see it."
+        )
     return [found[number] for number in numbers]

@@ -80,6 +80,9 @@ class SettingsForm(ContestModelForm):
         closes_at: datetime | None = self.cleaned_data["closes_at"]
         if closes_at and not 2000 < closes_at.year < 3000:
             raise forms.ValidationError("Check the year.")
+        # A slip of the date would close the contest at once, and could reveal its results.
+        if closes_at and closes_at != self.instance.closes_at and closes_at <= timezone.now():
+            raise forms.ValidationError("That time has passed. To close now, press Close voting.")
         return closes_at
 
 

@@ -29,6 +29,8 @@ def contest_page(request: HttpRequest, slug: str) -> HttpResponse:
     if "invite" in request.GET:
         return _accept_invitation(request, access.find_contest(slug))
     contest = access.visible_contest(request, slug)
+    if "leave" in request.GET:
+        return _without_invitation(HttpResponseRedirect(contest.url), contest)
     if contest.is_closed and not is_htmx(request):
         return finale.closed_page(request, contest)
     key = access.voter_key(request) or Voter.new_key()
@@ -36,9 +38,7 @@ def contest_page(request: HttpRequest, slug: str) -> HttpResponse:
     try:
         response = show(request, contest, key, place, "vote.html")
     except NoSeat:
-        response = _dead_invitation(request)
-        response.delete_cookie(access.INVITATION_COOKIE, path=contest.url)
-        return response
+        return _without_invitation(_dead_invitation(request), contest)
     if key != access.voter_key(request):
         access.remember(response, access.VOTER_COOKIE, key, "/c/")
     return response
@@ -105,6 +105,11 @@ def _accept_invitation(request: HttpRequest, contest: Contest) -> HttpResponse:
     response = HttpResponseRedirect(contest.url)
     access.remember(response, access.INVITATION_COOKIE, key, contest.url)
     response["Cache-Control"] = "no-store"
+    return response
+
+
+def _without_invitation(response: HttpResponse, contest: Contest) -> HttpResponse:
+    response.delete_cookie(access.INVITATION_COOKIE, path=contest.url)
     return response
 
 

@@ -1,6 +1,7 @@
 """An owner's changes to which votes count, and how. Each can be reversed."""
 
 from collections.abc import Callable
+from functools import partial
 
 from django.db.models import Q
 
@@ -12,9 +13,12 @@ from ratings.voting.replay import recompute
 
 def set_k(contest: Contest, fixed_k: float | None, progress: Progress = quietly) -> None:
     with claimed(contest, progress) as claim:
-        recompute(
-            claim, fixed_k=fixed_k, void_voters=lambda: void_voters(contest), publish=lambda _: None
-        )
+        replay_with(claim, fixed_k)
+
+
+def replay_with(claim: Claim, fixed_k: float | None) -> None:
+    void = partial(void_voters, claim.contest)
+    recompute(claim, fixed_k=fixed_k, void_voters=void, publish=lambda _: None)
 
 
 def set_excluded(
@@ -30,7 +34,9 @@ def clear_votes(contest: Contest, last_voter: int, progress: Progress = quietly)
 
     def reseat(ledger: Ledger) -> None:
         leaving = contest.voters.filter(cleared=True, key__isnull=False)
-        invitations = list(leaving.filter(invited=True).values("key", "name", "revoked"))
+        invitations = list(
+            leaving.filter(invited=True).values("key", "name", "revoked", "excluded")
+        )
         leaving.update(key=None)
         Voter.objects.bulk_create(
             Voter(contest=contest, invited=True, **invitation) for invitation in invitations
@@ -43,8 +49,22 @@ def clear_votes(contest: Contest, last_voter: int, progress: Progress = quietly)
 
 
 def restore_cleared(contest: Contest, progress: Progress = quietly) -> None:
+    """An invitation is one voter. So a guest who has voted afresh keeps the new votes instead."""
+    guests = contest.voters.filter(invited=True)
     with claimed(contest, progress) as claim:
-        set_flag(claim, Q(cleared=True), "cleared", False, contest.ledger.fixed_k)
+        seats = dict(guests.filter(key__isnull=False, votes=0).values_list("name", "pk"))
+        earlier = guests.filter(cleared=True, votes__gt=0).order_by("pk")
+        returning = {name: pk for name, pk in earlier.values_list("name", "pk") if name in seats}
+
+        def reseat(ledger: Ledger) -> None:
+            for name, pk in returning.items():
+                seat = guests.filter(pk=seats[name])
+                invitation = seat.values("key", "revoked").get()
+                seat.update(key=None)
+                guests.filter(pk=pk).update(**invitation)
+
+        which = Q(cleared=True, invited=False) | Q(pk__in=returning.values())
+        set_flag(claim, which, "cleared", False, contest.ledger.fixed_k, reseat)
 
 
 def set_flag(

@@ -41,6 +41,7 @@
     }
     const body = new FormData();
     body.append("csrfmiddlewaretoken", form.elements.csrfmiddlewaretoken.value);
+    body.append("folder", file.folder ?? "");
     body.append("pictures", file);
     // Unlike fetch, XMLHttpRequest tells how far a large zip has got.
     const xhr = new XMLHttpRequest();
@@ -104,7 +105,10 @@
   }
 
   async function filesIn(entry) {
-    if (entry.isFile) return [await new Promise((resolve, reject) => entry.file(resolve, reject))];
+    if (entry.isFile) {
+      const file = await new Promise((resolve, reject) => entry.file(resolve, reject));
+      return [Object.assign(file, { folder: entry.fullPath.slice(1, -file.name.length) })];
+    }
     const reader = entry.createReader();
     const files = [];
     // Each call gives at most a hundred entries.

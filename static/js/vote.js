@@ -151,8 +151,9 @@
   }
 
   function enlarge(link) {
-    zoom.querySelector("img")?.remove();
-    zoom.append(Object.assign(new Image(), { src: link.href, alt: link.textContent.replace("Zoom t", "T") }));
+    const side = link.closest(".side");
+    const picture = link.href && Object.assign(new Image(), { src: link.href, alt: side.querySelector("img").alt });
+    zoom.replaceChildren(zoom.firstChild, picture || side.querySelector(".words").cloneNode(true));
     zoom.showModal();
   }
 

@@ -241,3 +241,15 @@ def test_the_leaderboard_searches_and_refreshes_by_itself(page, site, fresh):
     expect(page.locator("#standings")).to_contain_text("1 vote on 12 items", timeout=15_000)
     expect(page.locator("tbody tr")).to_have_count(4)
     expect(page.get_by_role("searchbox")).to_be_focused()
+
+
+def test_a_long_idea_can_be_read_in_full_on_a_phone_without_voting(new_page, fresh):
+    page = new_page(**PHONE)
+    page.goto(
+        f"/c/{fresh([f'Idea {n} ' + 'goes on and on ' * 30 + 'to its end' for n in (1, 2)])}/"
+    )
+    page.get_by_role("button", name="Read all of the left item").click()
+    expect(page.get_by_role("dialog").get_by_text("to its end")).to_be_in_viewport(ratio=1)
+    assert_accessible(page)
+    page.get_by_role("button", name="Close").click()
+    expect_votes(page, 0)

@@ -87,3 +87,13 @@ def test_a_list_that_would_overfill_the_contest_adds_nothing(tmp_path, monkeypat
     with pytest.raises(CommandError):
         run("full", tmp_path / "second.txt")
     assert Item.objects.count() == 2
+
+
+def test_folders_tell_apart_pictures_of_one_name(tmp_path):
+    for number, member in enumerate(["one", "two"]):
+        (tmp_path / member).mkdir()
+        (tmp_path / member / "IMG_1.jpg").write_bytes(jpeg(number))
+    rows = "C:\\Club\\Two\\IMG_1.jpg,Member 2\none/img_1,Member 1\nIMG_1.jpg,Unclear\n"
+    (tmp_path / "credits.csv").write_text(f"picture,author\n{rows}")
+    assert "2 pictures have this file name" in run("club", tmp_path)
+    assert [item.author for item in Item.objects.order_by("number")] == ["Member 1", "Member 2"]

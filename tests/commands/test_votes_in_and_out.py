@@ -129,6 +129,16 @@ def test_our_export_imports_to_the_same_ratings(voted, save, file_format, option
     assert "Added 0 votes and 0 items" in run("import_votes", "test", exported)
 
 
+def test_our_own_export_adds_nothing_even_after_items_are_renamed_or_deleted(voted, save):
+    before = save(run("export", "test", "votes"), "before.csv")
+    renamed = voted.items.get(number=1)
+    renamed.title = "Renamed"
+    items.edit(renamed)
+    items.set_status(voted.items.get(number=2), "deleted")
+    for exported in (before, save(run("export", "test", "votes"))):
+        assert "Added 0 votes and 0 items" in run("import_votes", "test", exported)
+
+
 def test_skips_and_void_votes_appear_only_on_request(voted):
     counted = list(csv.DictReader(io.StringIO(run("export", "test", "votes"))))
     everything = list(csv.DictReader(io.StringIO(run("export", "test", "votes", "--all"))))

@@ -7,6 +7,7 @@ from hypothesis import given
 
 from ratings.files.errors import BadFile
 from ratings.files.sources import gather
+from ratings.files.text import last_part
 from tests.files.samples import damaged, seeded, zipped
 
 
@@ -26,7 +27,7 @@ def test_a_folder_is_read_in_natural_order_without_its_clutter(tmp_path):
         (tmp_path / name).write_text(name)
     (tmp_path / "z.zip").write_bytes(zipped({"b.png": "zipped"}))
     with gather([tmp_path]) as (sources, problems):
-        assert [s.file_name for s in sources] == ["IMG2.JPG", "img10.jpg", "a.heic", "b.png"]
+        assert [last_part(s.name) for s in sources] == ["IMG2.JPG", "img10.jpg", "a.heic", "b.png"]
         assert {source.kind for source in sources} == {"picture"}
         assert contents(sources[-1]) == b"zipped"
         assert problems == []
@@ -72,7 +73,7 @@ def test_unusable_files_say_why(name, data, reason):
 def test_a_zip_from_a_mac_keeps_its_accents_and_loses_its_clutter():
     data = zipped({"./cafe##.jpg": "x", "__MACOSX/._cafe.jpg": "x", "folder/": ""})
     with upload("a.zip", data.replace(b"##", "\u0301".encode())) as ([source], problems):
-        assert (source.file_name, problems) == ("café.jpg", [])
+        assert (last_part(source.name), problems) == ("café.jpg", [])
 
 
 def test_only_lists_beside_pictures_are_flagged():

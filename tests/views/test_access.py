@@ -193,7 +193,7 @@ def test_the_table_holds_every_route():
         "/c/test/items/99999999999999999999/",
         "/c/test/pictures/800/abc.jpg",
         "/c/test/pictures/800/../../secret_key",
-        "/c/test/report/?ballot=nonsense",
+        "/admin/r/1/1/",
         "/manage/test/items/99/",
         "/static/missing.css",
     ],

@@ -1,4 +1,5 @@
 import pytest
+from django.contrib.contenttypes.models import ContentType
 
 from ratings.models import Contest, Vote
 from ratings.voting.replay import verify
@@ -57,3 +58,9 @@ def test_a_contest_can_be_added_changed_and_deleted(owner, owner_client):
 def test_deleting_an_account_keeps_its_contests(contest, owner, admin_client):
     admin_client.post(f"/admin/auth/user/{owner.pk}/delete/", {"post": "yes"})
     assert reloaded(contest).owner is None
+
+
+def test_view_on_site_does_not_give_away_a_secret_address(owner_client):
+    secret = make_contest(access="unlisted")
+    kind = ContentType.objects.get_for_model(Contest)
+    assert owner_client.get(f"/admin/r/{kind.pk}/{secret.pk}/").status_code == 404

@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from ratings.editing import invitations
+from ratings.files.item_import import import_items
 from ratings.models import Complaint, Vote
 from tests.factories import jpeg, make_contest
 from tests.voters import Visitor
@@ -85,3 +86,10 @@ def test_a_link_has_a_preview_that_a_stranger_can_fetch(db, client):
     make_contest(0, pictures=2)
     image = re.search(r'og:image" content="(.*?)"', client.get("/c/test/").text)[1]
     assert Client().get(image)["Content-Type"] == "image/jpeg"
+
+
+def test_a_waiting_entry_does_not_stand_in_for_the_owners_item(contest, client, tmp_path):
+    client.post("/c/test/enter/", {"title": "Free lunch"} | CONSENT)
+    (tmp_path / "ideas.txt").write_text("Free lunch")
+    assert import_items(contest, [tmp_path / "ideas.txt"]).added == 1
+    assert contest.items.filter(title="Free lunch").count() == 2

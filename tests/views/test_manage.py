@@ -243,7 +243,7 @@ def test_winners_and_losers_are_not_taken_for_left_clicks(owner, owner_client):
     owner_client.post("/manage/test/votes/", {"log": log})
     text = owner_client.get("/manage/test/voters/").text
     assert ("judge 1" in text, "Flagged" in text) == (True, False)
-    assert "A real lean" not in owner_client.get("/manage/test/").text
+    assert "To the left" not in owner_client.get("/manage/test/").text
 
 
 def test_an_erasure_that_gave_up_is_taken_up_again(contest, owner_client):
@@ -252,3 +252,24 @@ def test_an_erasure_that_gave_up_is_taken_up_again(contest, owner_client):
     worker.tidy()
     run_jobs()
     assert (Contest.with_deleted.count(), list(shelf.files_of(contest))) == (0, [])
+
+
+def test_the_closing_time_neither_closes_by_a_slip_nor_reopens_unasked(contest, owner_client):
+    def save(closes_at, zone="UTC"):
+        typed = {"closes_at": closes_at, "time_zone": zone}
+        return owner_client.post("/manage/test/settings/", SETTINGS | typed)
+
+    assert "That time has passed" in save("2020-01-01T10:00").text
+    save("2040-01-01T10:00")
+    save("2040-01-01T10:00", "Asia/Tokyo")
+    assert reloaded(contest).closes_at == datetime(2040, 1, 1, 1, tzinfo=UTC)
+    Contest.objects.update(closes_at=datetime(2020, 1, 1, tzinfo=UTC))
+    save("")
+    assert (reloaded(contest).closes_at, reloaded(contest).is_closed) == (None, True)
+
+
+def test_a_browser_can_forget_an_invitation(contest, owner_client):
+    invitations.invite(contest, ["Member 1"])
+    link = invitations.current(contest).get().link(contest.url)
+    assert "Member 1" in owner_client.get(link, follow=True).text
+    assert "Member 1" not in owner_client.get("/c/test/?leave", follow=True).text

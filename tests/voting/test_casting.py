@@ -134,7 +134,9 @@ def test_no_altered_ballot_counts_or_breaks_the_server(data):
     token = ballot.fields["ballot"]
     text = st.text(st.characters(exclude_categories=["Cs"]), max_size=12)
     cut = data.draw(st.integers(0, len(token)))
-    altered = token[:cut] + data.draw(text | st.sampled_from(["9" * 5000, "٣", "\0"])) + token[cut + 1 :]
+    altered = (
+        token[:cut] + data.draw(text | st.sampled_from(["9" * 5000, "٣", "\0"])) + token[cut + 1 :]
+    )
     choice = data.draw(st.sampled_from(Choice.labels) | text)
     action = data.draw(st.sampled_from(["vote/", "undo/", "embed/vote/"]))
     reply = voter.client.post(

@@ -74,7 +74,9 @@ def test_stored_ratings_equal_a_replay_after_any_mix(steps, fixed_k):
 
 @pytest.mark.parametrize("column", ["elo", "wins", "losses", "ties"])
 def test_verify_finds_a_stored_value_that_differs(column):
-    contest = add_votes(make_contest(3), [("Item 1", "Item 2", "left"), ("Item 2", "Item 3", "tie")])
+    contest = add_votes(
+        make_contest(3), [("Item 1", "Item 2", "left"), ("Item 2", "Item 3", "tie")]
+    )
     Rating.objects.filter(number=2).update(**{column: F(column) + 1})
     assert [each.number for each in verify(contest).differences] == [2]
 
@@ -120,6 +122,29 @@ def test_a_claim_that_has_lapsed_and_been_taken_cannot_write():
         corrections.set_k(contest, 32)
         with pytest.raises(claims.Overtaken), slow.step():
             pass
+
+
+def test_an_invitation_stays_one_voter_through_clearing_and_restoring():
+    contest = make_contest(3, quota=3)
+    invitations.invite(contest, ["Again", "Away", "Barred"])
+    links = {guest.name: guest.link(contest.url) for guest in invitations.current(contest)}
+
+    def vote_to_the_end(name):
+        guest = Visitor(Client(), links[name])
+        while guest.hand:
+            guest.vote()
+
+    for name in links:
+        vote_to_the_end(name)
+    corrections.set_excluded(contest, [contest.voters.get(name="Barred").pk], True)
+    corrections.clear_votes(contest, Voter.objects.latest("pk").pk)
+    vote_to_the_end("Again")
+    vote_to_the_end("Barred")
+    assert reloaded(contest).ledger.votes == 3
+    corrections.restore_cleared(contest)
+    for name in links:
+        vote_to_the_end(name)
+    assert (reloaded(contest).ledger.votes, verify(contest).passed) == (6, True)
 
 
 def test_clearing_lets_testers_start_afresh_and_can_be_reversed():

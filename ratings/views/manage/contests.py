@@ -40,7 +40,12 @@ def settings_page(request: HttpRequest, contest: Contest) -> HttpResponse:
     edited, fixed_k = Contest.objects.get(pk=contest.pk), contest.ledger.fixed_k
     form = SettingsForm(pages.posted(request), instance=edited, initial={"fixed_k": fixed_k})
     if form.is_valid():
-        contests.update(edited, set(form.changed_data) & set(form.Meta.fields))
+        # A contest that the clock has closed stays closed, whatever becomes of its closing time.
+        edited.state = contest.current_state
+        names = [*form.Meta.fields, "state"]
+        contests.update(
+            edited, [name for name in names if vars(edited)[name] != vars(contest)[name]]
+        )
         if (new_k := form.cleaned_data["fixed_k"]) != fixed_k:
             quick = reports.is_small(contest.ledger)
             jobs.submit(contest, "set_k", "Changing K", quick=quick, fixed_k=new_k)

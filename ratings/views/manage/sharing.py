@@ -31,7 +31,7 @@ def share(request: HttpRequest, contest: Contest) -> HttpResponse:
         except BadFile as error:
             messages.error(request, f"Nobody was invited. {error}")
         else:
-            return redirect(f"{reverse('share', args=[contest.slug])}#invitations")
+            return redirect("share", contest.slug)
     guests, address = invitations.current(contest), pages.public_address(request, contest.url)
     page = pages.paged(request, guests.count(), _PAGE_SIZE)
     shown = list(guests.defer("memory")[pages.span(page)])

@@ -64,7 +64,8 @@ def _add_pictures(request: HttpRequest, contest: Contest) -> HttpResponse:
             path, queued = shelf.hold_upload(contest, file), True
             jobs.submit(contest, "add_files", f"Adding {name}", quick=False, name=name, path=path)
         else:
-            loose.append((name, file))
+            # Django drops a file's folder from its name, so it comes in a field of its own.
+            loose.append((one_line(request.POST.get("folder", ""))[-200:] + name, file))
     outcome = import_items(contest, loose)
     if request.headers.get("Accept") == "application/json":
         problem = " ".join(each.reason for each in outcome.problems)
