@@ -23,6 +23,13 @@ SQLITE_FILE = "facemash.sqlite3"
 FILES_FOLDER = "files"
 WRITE_WAIT_SECONDS = 5
 
+# A checkpoint makes every voter wait, so they come a quarter as often as by default.
+_SQLITE_SETTINGS = """
+    PRAGMA journal_mode=WAL;
+    PRAGMA synchronous=FULL;
+    PRAGMA wal_autocheckpoint=4000;
+    PRAGMA journal_size_limit=64000000"""
+
 
 def data_folder() -> Path:
     if chosen := os.environ.get("FACEMASH_DATA_DIR"):
@@ -109,7 +116,7 @@ def database(folder: Path) -> dict[str, Any]:
             "OPTIONS": {
                 "transaction_mode": "IMMEDIATE",
                 "timeout": WRITE_WAIT_SECONDS,
-                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+                "init_command": _SQLITE_SETTINGS,
             },
         }
     if not url.startswith(("postgres://", "postgresql://")):

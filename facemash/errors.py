@@ -43,7 +43,7 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     )
 
 
-def not_found(request: HttpRequest, **_: object) -> HttpResponse:
+def not_found(request: HttpRequest, exception: object) -> HttpResponse:
     return error_page(
         request, 404, "Nothing here", "Check the address, or ask whoever sent it for a new link."
     )

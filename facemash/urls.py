@@ -13,7 +13,7 @@ urlpatterns = [
     path("logout/", LogoutView.as_view(), name="logout"),
     path("admin/login/", login.SignIn.as_view(next_page="admin:index")),
     # Django's "view on site" would tell any staff account any contest's secret address.
-    path("admin/r/<path:path>", errors.not_found),
+    path("admin/r/<path:exception>", errors.not_found),
     path("admin/", admin.site.urls),
     path("favicon.ico", RedirectView.as_view(url="/static/icon.svg", permanent=True)),
 ]

@@ -1,12 +1,14 @@
 """Django's admin, under the same ownership rules, and writing through the same functions."""
 
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.core import paginator
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
+from django.utils.functional import cached_property
 from django.utils.html import format_html_join
 
 from ratings.editing import contests, items
@@ -15,24 +17,39 @@ from ratings.views.forms import ItemForm
 
 if TYPE_CHECKING:
     ModelAdmin = admin.ModelAdmin[Any]
+    Paginator = paginator.Paginator[Any]
 else:
     ModelAdmin = admin.ModelAdmin
+    Paginator = paginator.Paginator
+
+_MOST_LISTED = 10_000
 
 admin.site.site_header = admin.site.site_title = "Facemash"
 admin.site.index_title = "Accounts and records"
 admin.site.site_url = "/manage/"
 
 
+class _CappedPaginator(Paginator):
+    """Counting a million rows takes longer than all the rest of the page."""
+
+    @cached_property
+    def count(self) -> int:
+        return cast(QuerySet[Any], self.object_list).order_by()[:_MOST_LISTED].count()
+
+
 class _Owned(ModelAdmin):
     """Any staff account may look. `get_queryset` decides at what."""
 
     show_full_result_count = view_on_site = False
+    paginator = _CappedPaginator
     staged: dict[str, Any] = {}
     """The look-up that finds rows of an unfinished import."""
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         rows = super().get_queryset(request).exclude(**self.staged)
-        return rows.filter(contest__in=Contest.objects.managed_by(request.user))
+        # Asked this way, the database walks back from the newest row rather than sorting them all.
+        own = Contest.objects.managed_by(request.user).filter(pk=OuterRef("contest"))
+        return rows.filter(Exists(own))
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return request.user.is_staff
@@ -134,6 +151,7 @@ class ItemAdmin(_Deletable):
 class VoteAdmin(_Owned):
     fields = ("id", "contest", "voter", "left", "right", "choice", "cast_at", "undone")
     list_display = fields
+    list_select_related = ["contest", "voter"]
     staged = {"voter__staged": True}
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:

@@ -87,7 +87,8 @@ class Matchmaker:
         self._lots = _lots(self._items, field_size, leading)
         counts = [entry.votes for entry in ranked if entry.item not in leading]
         self._contest_votes = sum(counts) / max(len(counts), 1) * field_size / 2
-        self._ballots_left = max(20, len(ranked) // 5)
+        # Where most of the field waits outside the pool, loading one costs more and matters less.
+        self._ballots_left = max(20, len(ranked) // (2 if field_size > 10 * POOL_SIZE else 5))
 
     @property
     def spent(self) -> bool:

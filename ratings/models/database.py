@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from django.db import connection, models, transaction
@@ -11,6 +11,8 @@ from ratings.models.contests import Contest
 from ratings.models.votes import Ledger
 
 T = TypeVar("T")
+
+_SQLITE_VARIABLES = 999
 
 
 def batches(things: Iterable[T], size: int) -> Iterator[list[T]]:
@@ -83,8 +85,12 @@ def insert_rows(
     whole_rows = ((*row, *tail) for row in rows) if tail else rows
     with connection.cursor() as cursor, connection.wrap_database_errors:
         if connection.vendor == "sqlite":
-            marks = ", ".join("?" * (len(names) + len(shared)))
-            connection.connection.executemany(f"INSERT INTO {target} VALUES ({marks})", whole_rows)
+            # Many rows to a statement take half the time of `executemany`.
+            width = len(names) + len(shared)
+            marks = f"({','.join('?' * width)})"
+            for batch in batches(whole_rows, _SQLITE_VARIABLES // width):
+                statement = f"INSERT INTO {target} VALUES {','.join([marks] * len(batch))}"
+                connection.connection.execute(statement, list(chain.from_iterable(batch)))
         else:
             with cursor.copy(f"COPY {target} FROM STDIN") as copy:
                 for row in whole_rows:

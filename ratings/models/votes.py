@@ -42,8 +42,6 @@ class Ledger(models.Model):
 
     generation = models.PositiveIntegerField(default=0)
     """The ratings in force. A recompute writes a new generation beside them, then switches."""
-    replayed = models.PositiveBigIntegerField(default=0)
-    """The last vote id that this generation's `History` covers."""
     sealed = models.PositiveBigIntegerField(default=0)
     """The last vote id that a recompute has read. Votes up to here can no longer be undone."""
     claim = models.PositiveIntegerField(default=0)
@@ -132,9 +130,13 @@ class Vote(models.Model):
     undone = models.BooleanField(db_default=False)
 
     # Ratings just before the vote, if it moved them. Undo winds back through these. They hold
-    # only for votes after `Ledger.replayed`.
+    # only for votes since the last recompute.
     left_before = models.FloatField(null=True)
     right_before = models.FloatField(null=True)
+    # The id of each item's vote before this one, back to the last recompute. An item's page follows
+    # this chain from `Rating.last_vote`, which spares every vote two more indexes to write.
+    left_previous = models.BigIntegerField(null=True)
+    right_previous = models.BigIntegerField(null=True)
 
     class Meta:
         constraints = [
@@ -155,16 +157,6 @@ class Vote(models.Model):
                 condition=Q(ballot__isnull=False),
                 name="vote_by_pair",
             ),
-            models.Index(
-                fields=["contest", "left", "id"],
-                condition=Q(left_before__isnull=False),
-                name="vote_by_left",
-            ),
-            models.Index(
-                fields=["contest", "right", "id"],
-                condition=Q(right_before__isnull=False),
-                name="vote_by_right",
-            ),
         ]
 
     def __str__(self) -> str:
@@ -182,6 +174,7 @@ class Rating(models.Model):
     wins = models.PositiveIntegerField()
     losses = models.PositiveIntegerField()
     ties = models.PositiveIntegerField()
+    last_vote = models.BigIntegerField(null=True)
 
     class Meta:
         indexes = [

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
+from django.db import connection
 
 from ratings.maths.elo import START
 from ratings.models import Contest, History, Ledger, Rating, Status
 from ratings.models.database import rows_of, snapshot
+from ratings.voting.sql import Statements
 
 MOST_OPPONENTS = 50
 _MOST_POINTS = 200
@@ -37,15 +39,10 @@ def story_of(contest: Contest, number: int) -> Story:
         own = {"contest": contest, "generation": ledger.generation, "number": number}
         runs = History.objects.filter(**own).order_by("pk").values_list("meetings")
         replayed = np.frombuffer(b"".join(run for (run,) in rows_of(runs)), History.MEETING)
-        since = contest.votes.filter(pk__gt=ledger.replayed)
-        as_left = since.filter(left=number, left_before__isnull=False)
-        as_right = since.filter(right=number, right_before__isnull=False)
-        on_left = rows_of(as_left.values_list("id", "right", "choice", "left_before"))
-        on_right = rows_of(as_right.values_list("id", "left", "choice", "right_before"))
-        now = Rating.objects.filter(**own).values_list("elo", flat=True).first()
-    live = np.array(on_left + on_right).reshape(-1, 4)
-    live[len(on_left) :, 2] = 2 - live[len(on_left) :, 2]
-    _, met, scored, before = live[np.argsort(live[:, 0])].T
+        rating = Rating.objects.filter(**own).values_list("elo", "last_vote").first()
+        now, last_vote = rating or (START, None)
+        live = Statements(connection).meetings(number, last_vote)
+    met, scored, before = np.array(live, dtype=np.float64).reshape(-1, 3).T
 
     ratings = np.concatenate([[START], replayed["elo_after"], before[1:], [now] * bool(len(live))])
     shown = np.unique(np.linspace(0, len(ratings) - 1, _MOST_POINTS).round().astype(int))

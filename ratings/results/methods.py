@@ -7,6 +7,7 @@ liquidity mean derive from it, so whatever parts them from it is their own doing
 import math
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 
 import numpy as np
 
@@ -60,48 +61,70 @@ class Summary:
     """The item that this method moves most, if it moves any."""
 
 
+@dataclass(frozen=True)
+class _Ranking:
+    """Arrays follow the items in their Bradley–Terry order."""
+
+    scores: Floats
+    ranks: Ints
+    climbs: Ints
+    likeness: agreement.Agreement
+
+
+def _scores(standings: Standings, method: Method, liquidity: Liquidity | None) -> Floats:
+    items = standings.ranking[Order.BRADLEY_TERRY]
+    votes = standings.votes[items]
+    points = standings.wins[items] + standings.ties[items] / 2
+    average = averages.average(standings.certainty.win_chance[items])
+    scores = {
+        Method.VOTES: votes.astype(np.float64),
+        Method.WIN_RATE: points / votes,
+        Method.LAPLACE: averages.laplace(points, votes),
+        Method.STARS: averages.stars(average),
+        Method.LIQUIDITY: averages.liquidity_mean(average, votes, liquidity or standings.liquidity),
+        Method.ELO: standings.elo[items],
+        Method.BRADLEY_TERRY: standings.fit.rating[items],
+    }
+    return scores[method].round(_DECIMALS)
+
+
+# Moving a slider changes one method's ranking, and turning a page changes none.
+@lru_cache(maxsize=2 * len(Method))
+def _ranking(standings: Standings, method: Method, liquidity: Liquidity | None) -> _Ranking:
+    scores = _scores(standings, method, liquidity)
+    yardstick = _scores(standings, Method.BRADLEY_TERRY, None)
+    (first, last), (best, worst) = _places_spanned(scores), _places_spanned(yardstick)
+    climbs = np.maximum(best - last, 0) - np.maximum(first - worst, 0)
+    return _Ranking(scores, first, climbs, agreement.between(yardstick, scores))
+
+
 class Rankings:
     """Of the items that have a rank, of which there must be one. Arrays follow `items`."""
 
     def __init__(self, standings: Standings, liquidity: Liquidity) -> None:
         self.standings = standings
-        self.items = items = standings.ranking[Order.BRADLEY_TERRY]
-        votes = standings.votes[items]
-        points = standings.wins[items] + standings.ties[items] / 2
-        average = averages.average(standings.certainty.win_chance[items])
+        self.items = standings.ranking[Order.BRADLEY_TERRY]
+        votes = standings.votes[self.items]
         self.median_votes = float(np.median(votes))
         self.bumps = averages.bump(votes, liquidity)
-        scores = {
-            Method.VOTES: votes.astype(np.float64),
-            Method.WIN_RATE: points / votes,
-            Method.LAPLACE: averages.laplace(points, votes),
-            Method.STARS: averages.stars(average),
-            Method.LIQUIDITY: averages.liquidity_mean(average, votes, liquidity),
-            Method.ELO: standings.elo[items],
-            Method.BRADLEY_TERRY: standings.fit.rating[items],
-        }
-        self.scores = {method: score.round(_DECIMALS) for method, score in scores.items()}
-        spans = {method: _places_spanned(score) for method, score in self.scores.items()}
-        best, worst = spans[Method.BRADLEY_TERRY]
-        self.ranks = {method: first for method, (first, _) in spans.items()}
-        self.climbs = {
-            method: np.maximum(best - last, 0) - np.maximum(first - worst, 0)
-            for method, (first, last) in spans.items()
+        self._by = {
+            method: _ranking(standings, method, liquidity if method == Method.LIQUIDITY else None)
+            for method in Method
         }
 
     def rows(self, method: Method, span: slice) -> list[Row]:
-        return [self._row(n) for n in np.argsort(self.ranks[method], kind="stable")[span]]
+        return [self._row(n) for n in np.argsort(self._by[method].ranks, kind="stable")[span]]
 
     def rank_pairs(self, method: Method, most: int) -> list[tuple[int, int]]:
         """(The yardstick's rank, the method's), for at most so many items, evenly spaced."""
         every = math.ceil(len(self.items) / most)
-        ours, theirs = (self.ranks[each][::every] for each in (Method.BRADLEY_TERRY, method))
+        ours, theirs = (self._by[each].ranks[::every] for each in (Method.BRADLEY_TERRY, method))
         return list(zip(ours.tolist(), theirs.tolist(), strict=True))
 
     def summary(self, method: Method) -> Summary:
-        ranks, moves = self.ranks[method], np.abs(self.climbs[method])
+        ranks, moves = self._by[method].ranks, np.abs(self._by[method].climbs)
         return Summary(
-            agreement.between(self.scores[Method.BRADLEY_TERRY], self.scores[method]),
+            self._by[method].likeness,
             first=self._row(int(ranks.argmin())),
             joint_first=int((ranks == 1).sum()) - 1,
             moved=int(np.count_nonzero(moves)),
@@ -117,8 +140,8 @@ class Rankings:
             ties=int(standings.ties[item]),
             bump=float(self.bumps[n]),
             under={
-                m: Cell(float(self.scores[m][n]), int(self.ranks[m][n]), int(self.climbs[m][n]))
-                for m in Method
+                method: Cell(float(by.scores[n]), int(by.ranks[n]), int(by.climbs[n]))
+                for method, by in self._by.items()
             },
         )
 

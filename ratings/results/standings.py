@@ -20,7 +20,7 @@ class NoPlainFit(Exception):
     """Says, with the items' titles, why no fit exists without the prior."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Standings:
     """Arrays are by item number."""
 

@@ -97,19 +97,19 @@ def _record(
         seat.votes += 1
         seat.memory.judged(ballot.left, ballot.right, choice)
     if choice == Choice.SKIP or seat.excluded:
-        db.append_vote(seat, ballot, choice, before=(None, None))
+        db.append_vote(seat, ballot, choice, before=None)
         return None
     left, right = records[ballot.left], records[ballot.right]
     left_elo, right_elo = elo.rate(
         left.elo, right.elo, left.votes, right.votes, choice, seat.fixed_k
     )
-    db.append_vote(seat, ballot, choice, before=(left.elo, right.elo))
+    vote_id = db.append_vote(seat, ballot, choice, before=(left, right))
     db.save_records(
         seat.contest.pk,
         seat.generation,
         {
-            ballot.left: left.moved(left_elo, choice),
-            ballot.right: right.moved(right_elo, 2 - choice),
+            ballot.left: left.moved(left_elo, choice, vote_id),
+            ballot.right: right.moved(right_elo, 2 - choice, vote_id),
         },
     )
     return left_elo - left.elo, right_elo - right.elo

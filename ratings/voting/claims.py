@@ -44,10 +44,11 @@ class Claim:
             started = time.monotonic()
             if ledger.claim != self.generation:
                 raise Overtaken
+            version = ledger.version
             yield ledger
             ledger.claim_renewed = time.time()
         before, self._activity = self._activity, _activity()
-        if before != self._activity:
+        if self._activity - before != ledger.version - version:
             time.sleep(min(4 * (time.monotonic() - started), 0.5))
 
     def renew(self) -> None:
@@ -67,10 +68,9 @@ class Claim:
             )
 
 
-def _activity() -> int | None:
+def _activity() -> int:
     """A number that changes with every vote on the site."""
-    total: int | None = Ledger.objects.aggregate(total=Sum("version"))["total"]
-    return total
+    return int(Ledger.objects.aggregate(total=Sum("version"))["total"] or 0)
 
 
 @contextmanager

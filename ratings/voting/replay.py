@@ -80,7 +80,7 @@ def verify(contest: Contest, progress: Progress = quietly) -> Check:
     for number, replayed in replay.records(list(range(log.size))).items():
         found = stored.get(number, Record())
         # Two machines may round a power differently in its last bit.
-        if found[1:] != replayed[1:] or not math.isclose(found.elo, replayed.elo, abs_tol=1e-7):
+        if found[1:4] != replayed[1:4] or not math.isclose(found.elo, replayed.elo, abs_tol=1e-7):
             differences.append(Difference(number, found, replayed))
     return Check(ledger.votes, len(log), differences)
 
@@ -124,7 +124,7 @@ def recompute(
         behind, reached = catch_up(reached, ledger.sealed, claim.step), ledger.sealed
 
     with claim.step() as ledger:
-        ledger.sealed = ledger.replayed = votes.last_vote_id(contest)
+        ledger.sealed = votes.last_vote_id(contest)
         catch_up(reached, ledger.sealed, nullcontext)
         publish(ledger)
         ledger.generation, ledger.fixed_k, ledger.votes = claim.generation, fixed_k, replay.votes

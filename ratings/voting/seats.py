@@ -52,18 +52,20 @@ class Record(NamedTuple):
     wins: int = 0
     losses: int = 0
     ties: int = 0
+    last_vote: int | None = None
 
     @property
     def votes(self) -> int:
         return self.wins + self.losses + self.ties
 
-    def moved(self, elo: float, half_points: int, step: int = 1) -> "Record":
+    def moved(self, elo: float, half_points: int, last_vote: int | None, step: int = 1) -> "Record":
         """With one result added, or with `step` −1 taken away."""
         return Record(
             elo,
             self.wins + step * (half_points == Outcome.LEFT),
             self.losses + step * (half_points == Outcome.RIGHT),
             self.ties + step * (half_points == Outcome.TIE),
+            last_vote,
         )
 
 

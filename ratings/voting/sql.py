@@ -43,12 +43,28 @@ _ITEMS_WITH_RATINGS = """
     WHERE i.contest_id = ? AND i.status = 'active'"""
 
 _PAIR = f"""
-    SELECT i.number, r.elo, r.wins, r.losses, r.ties {_ITEMS_WITH_RATINGS}
+    SELECT i.number, r.elo, r.wins, r.losses, r.ties, r.last_vote {_ITEMS_WITH_RATINGS}
         AND i.number IN (?, ?)"""
 
 _ENTRIES = f"""
     SELECT i.number, COALESCE(r.elo, {START}), COALESCE(r.wins + r.losses + r.ties, 0)
     {_ITEMS_WITH_RATINGS}"""
+
+_APPEND = """
+    INSERT INTO ratings_vote (contest_id, voter_id, ballot, left_item, right_item, random, choice,
+        time, left_before, left_previous, right_before, right_previous)
+    VALUES (?,?,?,?,?,?,?,?,?,?,?,?)"""
+
+_MEETINGS = """
+    WITH RECURSIVE chain (item, id) AS (
+        SELECT CAST(? AS INTEGER), CAST(? AS BIGINT)
+        UNION ALL
+        SELECT item, CASE item WHEN left_item THEN left_previous ELSE right_previous END
+        FROM chain JOIN ratings_vote USING (id))
+    SELECT left_item + right_item - item,
+        CASE item WHEN left_item THEN choice ELSE 2 - choice END,
+        CASE item WHEN left_item THEN left_before ELSE right_before END
+    FROM chain JOIN ratings_vote USING (id) WHERE NOT undone ORDER BY chain.id"""
 
 _LIVE_VOTES = "FROM ratings_vote WHERE voter_id = ? AND ballot IS NOT NULL AND NOT undone"
 
@@ -130,10 +146,12 @@ class Statements:
 
     def save_records(self, contest_id: int, generation: int, records: Mapping[int, Record]) -> None:
         self._run(
-            f"""INSERT INTO ratings_rating (contest_id, generation, number, elo, wins, losses, ties)
-            VALUES {",".join(["(?,?,?,?,?,?,?)"] * len(records))}
-            ON CONFLICT (contest_id, generation, number) DO UPDATE SET elo = excluded.elo,
-                wins = excluded.wins, losses = excluded.losses, ties = excluded.ties""",
+            f"""INSERT INTO ratings_rating
+                (contest_id, generation, number, elo, wins, losses, ties, last_vote)
+            VALUES {",".join(["(?,?,?,?,?,?,?,?)"] * len(records))}
+            ON CONFLICT (contest_id, generation, number) DO UPDATE SET
+                elo = excluded.elo, wins = excluded.wins, losses = excluded.losses,
+                ties = excluded.ties, last_vote = excluded.last_vote""",
             [
                 value
                 for number, record in records.items()
@@ -142,13 +160,21 @@ class Statements:
         )
 
     def append_vote(
-        self, seat: Seat, ballot: Ballot, choice: int, before: tuple[float | None, float | None]
-    ) -> None:
-        self._run(
-            """INSERT INTO ratings_vote (contest_id, voter_id, ballot, left_item, right_item,
-                random, choice, time, left_before, right_before) VALUES (?,?,?,?,?,?,?,?,?,?)""",
-            (seat.contest.pk, seat.voter_id, *ballot, choice, seat.answered_at, *before),
-        )
+        self, seat: Seat, ballot: Ballot, choice: int, before: tuple[Record, Record] | None
+    ) -> int:
+        """`before` is None for a vote that moves no rating. Returns the vote's id."""
+        past = [None] * 4 if before is None else [v for r in before for v in (r.elo, r.last_vote)]
+        values = (seat.contest.pk, seat.voter_id, *ballot, choice, seat.answered_at, *past)
+        if self._sqlite:
+            return int(self._run(_APPEND, values).lastrowid)
+        return int(self._rows(f"{_APPEND} RETURNING id", values)[0][0])
+
+    def meetings(self, number: int, last_vote: int | None) -> list[Row]:
+        """An item's counted votes since the last recompute, in order.
+
+        Each is its opponent, its half points, and its own rating before.
+        """
+        return self._rows(_MEETINGS, (number, last_vote))
 
     def save_befores(self, votes: Sequence[Vote]) -> None:
         for vote in votes:

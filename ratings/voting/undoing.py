@@ -70,5 +70,8 @@ def _move(
     records: dict[int, Record], vote: Vote, left: float | None, right: float | None, step: int
 ) -> None:
     assert left is not None and right is not None
-    records[vote.left] = records[vote.left].moved(left, vote.choice, step)
-    records[vote.right] = records[vote.right].moved(right, 2 - vote.choice, step)
+    for number, rating, score in (
+        (vote.left, left, vote.choice),
+        (vote.right, right, 2 - vote.choice),
+    ):
+        records[number] = records[number].moved(rating, score, records[number].last_vote, step)

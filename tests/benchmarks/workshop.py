@@ -91,10 +91,8 @@ class Workshop(ExitStack):
         site.run("import_votes", "bench", self.log(items, votes), "--open")
         with site.connect() as database:
             database.execute("""UPDATE ratings_contest SET "order" = 'elo'""")
-            # Imported votes stay out of four indexes. Fill them, as real clicks would have.
-            database.execute(
-                "UPDATE ratings_vote SET ballot = id, left_before = 1500, right_before = 1500"
-            )
+            # Imported votes stay out of two indexes. Fill them, as real clicks would have.
+            database.execute("UPDATE ratings_vote SET ballot = id")
         return site
 
     @cached_property
