@@ -132,6 +132,8 @@ def database(folder: Path) -> dict[str, Any]:
         raise ImproperlyConfigured("DATABASE_URL must end with the name of a database.")
     options: Any = config.get("OPTIONS", {})
     config["OPTIONS"] = {
+        # Only the vote path's statements are prepared. The ORM's cursors never are.
+        "prepare_threshold": 1,
         "connect_timeout": WRITE_WAIT_SECONDS,
         # Without these, a database host that vanishes is waited for by the hour.
         "keepalives_idle": 10,

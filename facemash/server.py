@@ -19,6 +19,7 @@ from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 from granian.server.mp import MPServer, WorkerProcess
 
+from facemash.cli import yield_to_voters
 from facemash.turns import taking_turns
 
 THREADS = 512
@@ -120,6 +121,7 @@ def _load_site() -> WSGIApplication:
 
 def _run_jobs() -> None:
     _end_with_parent()
+    yield_to_voters()
     django.setup()
     from ratings import worker
 

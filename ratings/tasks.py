@@ -11,7 +11,6 @@ from ratings.editing import contests
 from ratings.files import item_import, vote_import
 from ratings.files.errors import BadFile
 from ratings.files.item_lists import Row
-from ratings.files.vote_logs import read_votes
 from ratings.models import Contest, Job
 from ratings.results import reports
 from ratings.voting import corrections
@@ -68,7 +67,7 @@ def _add_rows(contest: Contest, progress: Progress, path: str) -> Said:
 
 def _add_votes(contest: Contest, progress: Progress, name: str, path: str) -> Said:
     with _upload(path) as file:
-        log = read_votes(name, file, lambda rows: progress("Reading the log", rows, None))
+        log = vote_import.read_log(name, file, progress)
         return vote_import.import_votes(contest, log, progress=progress).summary(), log.notes
 
 

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import BinaryIO
 
 import numpy as np
 from django.db.models import Q
@@ -12,13 +13,13 @@ from ratings import jobs
 from ratings.editing import items
 from ratings.files.errors import BadFile, quoted
 from ratings.files.item_matching import living_items, plain
-from ratings.files.vote_logs import VoteLog
+from ratings.files.vote_logs import VoteLog, read_votes
 from ratings.maths.log import Floats, Ints
 from ratings.models import Contest, Ledger, Order, Vote, VoteImport, Voter
 from ratings.models.database import batches, insert_rows, rows_of
 from ratings.results import votes
 from ratings.voting import corrections
-from ratings.voting.claims import Claim, Progress, claimed, quietly
+from ratings.voting.claims import Claim, Pace, Progress, claimed, quietly
 from ratings.wording import counted
 
 _VOTER_BATCH = 2000
@@ -39,6 +40,16 @@ class Imported:
         return (
             f"{added} Skipped {counted(self.known, 'vote')} added before." if self.known else added
         )
+
+
+def read_log(name: str, file: BinaryIO, progress: Progress) -> VoteLog:
+    pace = Pace()
+
+    def after_rows(rows: int) -> None:
+        progress("Reading rows", rows, None)
+        pace.rest()
+
+    return read_votes(name, file, after_rows)
 
 
 def import_votes(

@@ -127,7 +127,8 @@ def left_bias(log: Log, ratings: Floats) -> Bias:
         """Against the curvature, which is never built: it would take several times the memory."""
 
         def curved(values: Floats) -> Floats:
-            return totals(weights * leads(values)) + prior * values
+            image: Floats = totals(weights * leads(values)) + prior * values
+            return image
 
         scaling = sparse.diags_array(1 / (totals(weights, right_sign=1) + prior))
         curvature = LinearOperator((size, size), curved, dtype=np.float64)

@@ -9,7 +9,7 @@ from ratings.maths import bradley_terry, fair_play
 from ratings.maths.fair_play import Bias, VoterChecks
 from ratings.maths.log import Flags, Floats, Ints, Log
 from ratings.models import Contest
-from ratings.models.database import rows_of
+from ratings.models.database import rows_of, snapshot
 from ratings.results import votes
 
 _MOST_BARS = 30
@@ -66,10 +66,10 @@ class Audit:
 
 def compute(contest: Contest) -> Audit:
     columns = contest.voters.order_by("pk").values_list(*(name for name, _ in _PEOPLE))
-    everyone = np.array(rows_of(columns), _PEOPLE)
+    with snapshot():
+        everyone, last = np.array(rows_of(columns), _PEOPLE), votes.last_vote_id(contest)
     gone = everyone["cleared"] | everyone["staged"]
     people = everyone[~gone]
-    last = votes.last_vote_id(contest)
     cast = votes.read(contest, 0, last, without=everyone["id"][gone].tolist(), timed=True)
     voter = np.searchsorted(people["id"], cast.voter)
     counts, sided = ~people["excluded"][voter], people["sides_known"][voter]

@@ -10,6 +10,7 @@ from ratings.maths.log import Floats, Ints, Log
 from ratings.maths.movie import Fault, Formula
 from ratings.maths.replays import Example, Replay
 from ratings.models import Contest, Status
+from ratings.models.database import snapshot
 from ratings.results import votes
 
 PLACES_KEPT = 500
@@ -56,9 +57,11 @@ class Comparison:
 
 
 def compute(contest: Contest) -> Comparison:
-    log = votes.counted(contest).log
-    active = contest.items.filter(status=Status.ACTIVE).values_list("number", flat=True)
-    return compare(log, np.fromiter(active, np.int64), contest.ledger.fixed_k)
+    with snapshot():
+        read_votes = votes.counted_later(contest)
+        numbers = contest.items.filter(status=Status.ACTIVE).values_list("number", flat=True)
+        active = np.fromiter(numbers, np.int64)
+    return compare(read_votes().log, active, contest.ledger.fixed_k)
 
 
 def compare(log: Log, active: Ints, fixed_k: float | None) -> Comparison:

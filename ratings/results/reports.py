@@ -15,7 +15,6 @@ from django.utils.module_loading import import_string
 from facemash.turns import standing_aside
 from ratings import jobs
 from ratings.models import Contest, Ledger, Report
-from ratings.models.database import snapshot
 
 KINDS = {
     "standings": "ratings.results.standings.compute",
@@ -113,9 +112,9 @@ def refresh(contest: Contest, kind: str) -> None:
 def _compute(contest: Contest, kind: str) -> Dated:
     compute = import_string(KINDS[kind])
     started = time.monotonic()
-    with snapshot():
-        contest = Contest.with_deleted.select_related("ledger").get(pk=contest.pk)
-        value = compute(contest)
+    # Read first, so that a report never claims to be newer than it is.
+    contest = Contest.with_deleted.select_related("ledger").get(pk=contest.pk)
+    value = compute(contest)
     life = max(_SHORTEST_LIFE, _LIFE_PER_SECOND_SPENT * (time.monotonic() - started))
     ledger = contest.ledger
     return Dated(value, ledger.votes, ledger.version, ledger.items_stamp, time.time() + life)

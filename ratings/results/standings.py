@@ -48,11 +48,12 @@ class Standings:
 
 def compute(contest: Contest, *, prior: bool = True) -> Standings:
     with snapshot():
-        log = votes.counted(contest).log
+        read_votes = votes.counted_later(contest)
         generation = Ledger.objects.get(contest=contest).generation
         ratings = Rating.objects.filter(contest=contest, generation=generation)
         rated = np.array(rows_of(ratings.values_list("number", "elo"))).reshape(-1, 2)
         active = rows_of(contest.items.filter(status=Status.ACTIVE).values_list("number"))
+    log = read_votes().log
     elo = np.full(log.size, START)
     elo[rated[:, 0].astype(int)] = rated[:, 1]
     is_listed = np.zeros(log.size, dtype=bool)

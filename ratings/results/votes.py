@@ -1,7 +1,8 @@
 """Reads a contest's counted votes into columns."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -34,20 +35,37 @@ def void_voters(contest: Contest) -> set[int]:
     return set(contest.voters.filter(void).values_list("pk", flat=True))
 
 
-def counted(contest: Contest) -> Votes:
-    """The votes that the stored ratings rest on."""
+def counted_later(contest: Contest) -> Callable[[], Votes]:
+    """Fixes now which votes the ratings rest on, and returns the function that reads them.
+
+    Reading takes seconds, and a snapshot held that long lets SQLite's log grow and slow every vote.
+    Outside one, the only change that can slip in is an undo, which makes the result stale anyway.
+    """
     with snapshot():
-        return read(contest, 0, last_vote_id(contest), without=void_voters(contest))
+        return partial(read, contest, 0, last_vote_id(contest), without=void_voters(contest))
 
 
 def read(
-    contest: Contest, after: int, through: int, *, without: Collection[int], timed: bool = False
+    contest: Contest,
+    after: int,
+    through: int,
+    *,
+    without: Collection[int],
+    timed: bool = False,
+    between: Callable[[], None] = lambda: None,
 ) -> Votes:
-    """Votes in a range of ids, less skips, undone votes, and those of the voters `without`."""
+    """Votes in a range of ids, less skips, undone votes, and those of the voters `without`.
+
+    `between` is called after every few thousand.
+    """
     columns = [*_ROW, ("time", "f8")] if timed else _ROW
     wanted = Q(undone=False, choice__lt=Choice.SKIP)
-    chunks = in_chunks(contest, after, through, [name for name, _ in columns], wanted)
-    table = np.concatenate([np.empty(0, columns), *(np.array(rows, columns) for rows in chunks)])
+    chunks = [np.empty(0, columns)]
+    for rows in in_chunks(contest, after, through, [name for name, _ in columns], wanted):
+        chunks.append(np.array(rows, columns))
+        between()
+    table = np.concatenate(chunks)
+    del chunks
     kept = ~np.isin(table["voter"], list(without))
     size = Ledger.objects.values_list("last_number", flat=True).get(contest=contest) + 1
     log = Log(size, table["left"][kept], table["right"][kept], table["choice"][kept])

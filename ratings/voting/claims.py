@@ -18,6 +18,7 @@ LAPSE_SECONDS = 10.0
 """A claim that has not been renewed for this long belongs to a dead process."""
 
 _DELETE_BATCH = 2000
+_LONGEST_REST = 0.5
 
 
 def quietly(doing: str, done: int, total: int | None) -> None:
@@ -29,33 +30,47 @@ class Overtaken(Exception):
         super().__init__("Another import or recompute took over. Nothing changed: try again.")
 
 
+class Pace:
+    """Makes long work rest, but only while people are voting somewhere on the site."""
+
+    def __init__(self) -> None:
+        self._activity, self._rested = _activity(), time.monotonic()
+
+    def rest(self, locked_for: float = 0, own_changes: int = 0) -> None:
+        """In proportion to the work since the last rest, and more so if it held the write lock."""
+        worked = time.monotonic() - self._rested
+        before, self._activity = self._activity, _activity()
+        if self._activity != before + own_changes:
+            time.sleep(min(2 * worked + 3 * locked_for, _LONGEST_REST))
+        self._rested = time.monotonic()
+
+
 class Claim:
     def __init__(self, contest: Contest, generation: int, progress: Progress) -> None:
         self.contest = contest
         self.generation = generation
         """The generation of ratings that this claim may write."""
         self.progress = progress
-        self._activity = _activity()
+        self._pace = Pace()
 
     @contextmanager
     def step(self) -> Iterator[Ledger]:
-        """One short transaction. If people are voting, it is followed by a rest for their sake."""
+        """One short transaction."""
         with locked(self.contest) as ledger:
-            started = time.monotonic()
+            started, version = time.monotonic(), ledger.version
             if ledger.claim != self.generation:
                 raise Overtaken
-            version = ledger.version
             yield ledger
             ledger.claim_renewed = time.time()
-        before, self._activity = self._activity, _activity()
-        if self._activity - before != ledger.version - version:
-            time.sleep(min(4 * (time.monotonic() - started), 0.5))
+        self._pace.rest(time.monotonic() - started, ledger.version - version)
 
     def renew(self) -> None:
         """For long stretches of work that write nothing."""
         if time.time() - self.contest.ledger.claim_renewed > LAPSE_SECONDS / 5:
             with self.step():
                 pass
+        else:
+            self._pace.rest()
 
     def delete(self, rows: QuerySet[Any], key: str = "pk") -> None:
         """Delete rows a range of `key` at a time."""

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from django.db import connection
@@ -70,7 +71,7 @@ def verify(contest: Contest, progress: Progress = quietly) -> Check:
     """Compare the stored ratings and tallies with a replay. People may vote meanwhile."""
     with snapshot():
         ledger = Ledger.objects.get(contest=contest)
-        log = votes.counted(contest).log
+        log = votes.counted_later(contest)().log
         ratings = Rating.objects.filter(contest=contest, generation=ledger.generation)
         rows = rows_of(ratings.values_list("number", *Record._fields))
     stored = {number: Record(*record) for number, *record in rows}
@@ -106,8 +107,10 @@ def recompute(
             claim.renew()
             claim.progress(doing, done, total)
 
-        log = votes.read(contest, after, through, without=void_voters()).log
-        trace = replay.play(log, quietly if step is nullcontext else progress)
+        told = quietly if step is nullcontext else progress
+        reading = partial(told, "Reading votes", 0, None)
+        log = votes.read(contest, after, through, without=void_voters(), between=reading).log
+        trace = replay.play(log, told)
         for batch in batches(_histories(log, trace), _WRITE_BATCH):
             records = replay.records([number for number, _ in batch])
             with step():

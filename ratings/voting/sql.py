@@ -97,7 +97,9 @@ def writing() -> Iterator["Statements"]:
 class Statements:
     def __init__(self, connection: BaseDatabaseWrapper) -> None:
         self._sqlite = connection.vendor == "sqlite"
-        self._cursor = connection.connection.cursor()
+        # On PostgreSQL, this kind of cursor spares the server planning each statement afresh.
+        driver: Any = connection.Database  # type: ignore[attr-defined]
+        self._cursor = driver.Cursor(connection.connection)
 
     def _run(self, sql: str, values: Sequence[Any]) -> Any:
         return self._cursor.execute(sql if self._sqlite else sql.replace("?", "%s"), values)

@@ -7,6 +7,7 @@ from django.core.management import CommandError
 
 from ratings.files import exports
 from ratings.management.base import FacemashCommand, existing_contest
+from ratings.models.database import snapshot
 from ratings.results import standings
 
 
@@ -32,7 +33,8 @@ class Command(FacemashCommand):
                 )
             else:
                 try:
-                    fresh = standings.compute(contest, prior=options["prior"] != "none")
+                    with snapshot():
+                        fresh = standings.compute(contest, prior=options["prior"] != "none")
                 except standings.NoPlainFit as error:
                     raise CommandError(error) from error
                 pieces = exports.leaderboard_file(contest, fresh, options["format"])

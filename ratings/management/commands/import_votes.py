@@ -5,8 +5,7 @@ from typing import Any
 from django.core.management import CommandError
 
 from ratings.files.errors import BadFile
-from ratings.files.vote_import import import_votes
-from ratings.files.vote_logs import read_votes
+from ratings.files.vote_import import import_votes, read_log
 from ratings.management.base import FacemashCommand, contest_to_fill, whereabouts
 from ratings.maths.elo import LARGEST_K, SMALLEST_K
 
@@ -26,7 +25,7 @@ class Command(FacemashCommand):
         try:
             with self.progress() as progress:
                 with file.open("rb") as stream:
-                    log = read_votes(file.name, stream, lambda n: progress("Reading rows", n, None))
+                    log = read_log(file.name, stream, progress)
                 with contest_to_fill(slug, opened=options["open"]) as contest:
                     imported = import_votes(contest, log, k, progress)
         except BadFile as error:
