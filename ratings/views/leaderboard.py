@@ -63,6 +63,8 @@ def projector(request: HttpRequest, slug: str) -> HttpResponse:
 
     contest = access.contest_with_results(request, slug)
     standings, context = with_standings(request, contest)
+    # An owner who puts the QR code on a screen must not show the room what is meant to be hidden.
+    context["revealed"] = contest.shows_results or "reveal" in request.GET
     context["rows"] = leaderboard.page(contest, standings, contest.order, 0, _PROJECTED)
     context["address"] = pages.public_address(request, contest.url)
     return pages.page(request, "projector.html", context)

@@ -168,3 +168,10 @@ def test_hidden_results_stay_hidden_after_closing(client):
     text = client.get("/c/test/").text
     assert "Voting has closed" in text
     assert "Item 1" not in text
+
+
+def test_the_projector_keeps_hidden_results_from_the_room_until_asked(owner, owner_client):
+    add_votes(make_contest(2, owner=owner, results="on_closing"), [("Item 1", "Item 2", "left")])
+    assert "Item 1" not in owner_client.get("/c/test/live/").text
+    assert "Item 1" in owner_client.get("/c/test/live/?reveal").text
+    assert Client().get("/c/test/live/?reveal").status_code == 403
