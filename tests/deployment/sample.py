@@ -38,7 +38,9 @@ def furnish(site):
     for shade in range(4):
         (site.folder / f"photo_{shade}.jpg").write_bytes(jpeg(shade))
     (site.folder / "votes.csv").write_text(_LOG, encoding="utf-8")
-    site.run("import_items", "photos", *sorted(site.folder.glob("*.jpg")), "--open")
+    site.run(
+        "import_items", "photos", *sorted(path.name for path in site.folder.glob("*.jpg")), "--open"
+    )
     site.run("import_votes", "drinks", "votes.csv", "--k", 24, "--open")
     owner = site.start("--workers", 1).admin()
 
