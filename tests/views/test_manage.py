@@ -64,10 +64,15 @@ def test_changing_k_replays_the_votes(contest, owner_client):
     add_votes(contest, [("Item 1", "Item 2", "left")])
     owner_client.post("/manage/test/settings/", SETTINGS | {"fixed_k": "32"})
     assert ratings(contest) == {"Item 1": 1516, "Item 2": 1484}
+
+
+def test_a_contest_with_a_fixed_k_pairs_at_random(owner, owner_client):
+    contest = make_contest(60, owner=owner)
+    owner_client.post("/manage/test/settings/", SETTINGS | {"fixed_k": "32"})
     voter = Visitor(Client(), contest.url)
-    while voter.hand:
+    for _ in range(20):
         voter.vote()
-    assert contest.votes.filter(random=True).count() >= 4
+    assert contest.votes.filter(random=True).count() == 20
 
 
 def test_each_uploaded_picture_gets_its_own_answer(contest, owner_client):
@@ -205,8 +210,8 @@ def test_an_invited_author_never_judges_their_own_item(db):
 def test_a_same_side_clicker_is_flagged_and_can_be_excluded_and_counted_again(owner, owner_client):
     contest = make_contest(20, owner=owner)
     honest = Visitor(Client(), contest.url)
-    for _ in range(8):
-        honest.prefer(lambda title: int(title.split()[1]))
+    for choice in ("left", "right", "tie"):
+        honest.vote(choice)
     fair = ratings(contest)
     clicker = Visitor(Client(), contest.url)
     for _ in range(30):

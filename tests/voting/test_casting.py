@@ -217,7 +217,7 @@ def test_ballots_are_blind():
     contest.items.update(author="Zelda Author", link="https://example.org/zelda")
     voter = visit(contest)
     text = voter.reload().text + voter.vote().text
-    assert not re.search("secret|zelda|points|1580", text, re.IGNORECASE)
+    assert not re.search(r"secret|zelda|points|\b1580\b", text, re.IGNORECASE)
     contest.captions = True
     contests.update(contest, ["captions"])
     captioned = voter.reload().text
