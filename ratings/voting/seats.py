@@ -95,6 +95,7 @@ def ballot_items(voter: Voter, token: str) -> list[int]:
 @dataclass(slots=True)
 class Seat:
     contest: Contest
+    key: str
 
     # From the contest's `Ledger`.
     fixed_k: float | None
@@ -126,6 +127,11 @@ class Seat:
     @property
     def has_met_quota(self) -> bool:
         return self.contest.quota is not None and self.votes >= self.contest.quota
+
+    @property
+    def tag(self) -> str:
+        """Tells this voter from others who use the same browser. Nobody can vote with it."""
+        return blake2b(self.key.encode(), digest_size=6, person=b"facemash voter").hexdigest()
 
     def token(self, serial: int) -> str:
         return _token(self.contest.pk, self.voter_id, serial)

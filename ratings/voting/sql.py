@@ -117,7 +117,7 @@ class Statements:
             return None
         row, split = rows[0], len(_CONTEST_COLUMNS)
         fields: Row = (*row[split:-2], unpack_hand(row[-2]), Memory(row[-1]))
-        return Seat(_contest_from(row[:split]), *fields)
+        return Seat(_contest_from(row[:split]), key, *fields)
 
     def save_seat(self, seat: Seat, counted_votes: int = 0) -> None:
         self._run(
