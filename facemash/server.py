@@ -22,7 +22,7 @@ from granian.server.mp import MPServer, WorkerProcess
 from facemash.cli import yield_to_voters
 from facemash.turns import taking_turns
 
-THREADS = 512
+THREADS = 1024
 """The most requests that a worker has under way, stalled ones included: see `facemash.turns`."""
 
 _CONNECTIONS = 2048

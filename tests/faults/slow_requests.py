@@ -19,6 +19,11 @@ class SlowRequest:
     def __exit__(self, *_):
         self._connection.close()
 
+    def status_of_refusal(self):
+        """Waits for the server to give up, and to hang up."""
+        reply = b"".join(iter(lambda: self._connection.sock.recv(65536), b""))
+        return int(reply.split()[1])
+
     def finish(self):
         self._connection.send(self._rest)
         return self._connection.getresponse().read().decode()

@@ -1,16 +1,19 @@
 """Clients that stall, or send more than they may."""
 
 import random
+import resource
+import sys
 from contextlib import ExitStack, closing
 from http.client import HTTPConnection
 
-from facemash.turns import TURNS
+from facemash.server import THREADS
+from facemash.turns import LANES
 from tests.factories import jpeg
 from tests.faults.slow_requests import SlowRequest, SlowVote
-from tests.sites import wait_until
+from tests.sites import ROOT, wait_until
 from tests.voters import result_of
 
-STALLED = 2 * max(TURNS.values())
+STALLED = 2 * sum(lane.turns for lane in LANES.values())
 
 
 def test_stalled_uploads_and_votes_do_not_block_voters(site):
@@ -49,7 +52,7 @@ def test_half_a_form_is_not_acted_on(site):
             site.wait_for_answer()
     with SlowRequest(site, admin, "/c/race/embed/vote/", data={"voter": "anything"}):
         site.wait_for_answer()
-    wait_until(lambda: site.log.count("Forbidden") == 2, what="both to be refused")
+    wait_until(lambda: "Forbidden" in site.log, what="the long one to be refused")
     assert "Guest" not in admin.get("/manage/race/invitations.csv").text
     assert "Traceback" not in site.log
 
@@ -70,3 +73,34 @@ def test_a_body_that_is_too_large_or_has_no_length_is_refused_unread(site):
     assert status("/c/race/vote/", Content_Length=10_000_001) == 413
     assert status("/manage/race/items/add/", Content_Length=10_000_001) == 413
     assert status("/c/race/enter/", Transfer_Encoding="chunked") == 411
+
+
+def with_constant(assignment):
+    """The command, with a limit small enough to reach in a test."""
+    code = f"from facemash import cli, request_bodies; request_bodies.{assignment}; cli.main()"
+    return {"command": (sys.executable, "-c", code), "PYTHONPATH": str(ROOT)}
+
+
+def test_a_body_that_stalls_is_given_up(new_site):
+    site = new_site(**with_constant("STALL_SECONDS = 0.5")).add_list("race", 5)
+    voter = site.start("--workers", 1).visitor("race")
+    large = {"data": {"reason": "x" * 200_000}}
+    with (
+        SlowVote(site, voter) as vote,
+        SlowRequest(site, voter.client, "/c/race/items/1/report/", **large) as report,
+    ):
+        assert (vote.status_of_refusal(), report.status_of_refusal()) == (408, 403)
+    assert result_of(voter.vote()) == "SAVED"
+
+
+def test_more_stalled_requests_than_threads_hold_up_nobody(new_site):
+    site = new_site(**with_constant("STALL_SECONDS = 3600")).add_list("race", 100)
+    voter = site.start("--workers", 1).visitor("race")
+    allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with ExitStack() as stalled:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(allowed, 2 * THREADS), most))
+        stalled.callback(resource.setrlimit, resource.RLIMIT_NOFILE, (allowed, most))
+        first, *_ = (stalled.enter_context(SlowVote(site, voter)) for _ in range(THREADS + 200))
+        assert first.status_of_refusal() == 408
+        site.wait_for_answer()
+        assert {result_of(voter.vote()) for _ in range(20)} == {"SAVED"}
