@@ -10,8 +10,10 @@ from django.http.request import split_domain_port, validate_host
 from django.middleware.gzip import GZipMiddleware
 
 from facemash.errors import bad_request, error_page, unavailable
+from ratings.errors import Refusal
 from ratings.files.limits import MEGABYTE, PICTURE_BYTES, UPLOAD_BYTES
 from ratings.rates import TooFast
+from ratings.views.access import Moved
 
 POLICY_HEADER = "Content-Security-Policy"
 FRAMEABLE_POLICY = (
@@ -88,6 +90,10 @@ class Guard:
             response = error_page(request, 429, "Not so fast", str(error))
             response["Retry-After"] = error.seconds
             return response
+        if isinstance(error, Moved):
+            return error.response
+        if isinstance(error, Refusal):
+            return error_page(request, 409, "That could not be done", str(error))
         if isinstance(error, UnreadablePostError):
             return bad_request(request, error)
         return unavailable(request, error)

@@ -35,6 +35,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
+    "facemash.submissions.ActOnce",
 ]
 ROOT_URLCONF = "facemash.urls"
 WSGI_APPLICATION = "facemash.wsgi.application"
@@ -93,6 +94,10 @@ if not SECURE_SSL_REDIRECT:
 # Room for a pasted list, and for a folder of pictures chosen with JavaScript off.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10_000_000
 DATA_UPLOAD_MAX_NUMBER_FILES = 500
+FILE_UPLOAD_HANDLERS = [
+    "django.core.files.uploadhandler.MemoryFileUploadHandler",
+    "facemash.uploads.UnnamedFileHandler",
+]
 
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "manage"

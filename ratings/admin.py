@@ -12,8 +12,8 @@ from django.utils.functional import cached_property
 from django.utils.html import format_html_join
 
 from ratings.editing import contests, items
+from ratings.editing.forms import ContestForm, ItemForm
 from ratings.models import Contest, Item, Status, Vote
-from ratings.views.forms import ItemForm
 
 if TYPE_CHECKING:
     ModelAdmin = admin.ModelAdmin[Any]
@@ -82,6 +82,7 @@ class _Deletable(_Owned):
 
 @admin.register(Contest)
 class ContestAdmin(_Deletable):
+    form = ContestForm
     list_display = ["title", "state", "access", "owner", "pages"]
     list_filter = ["state", "access"]
     search_fields = ["title"]
@@ -110,7 +111,7 @@ class ContestAdmin(_Deletable):
 
     def save_model(self, request: HttpRequest, obj: Contest, form: Any, change: bool) -> None:
         if change:
-            contests.update(obj, form.changed_data)
+            contests.update(obj, form.changes)
         else:
             obj.owner_id = obj.owner_id or request.user.pk
             contests.create(obj)
@@ -122,7 +123,7 @@ class ContestAdmin(_Deletable):
 @admin.register(Item)
 class ItemAdmin(_Deletable):
     form = ItemForm
-    fields = ["contest", "number", "status", *items.TEXT_FIELDS, "consented_at"]
+    fields = ["contest", "number", "status", *items.TEXT_FIELDS, "consented_at", "shown"]
     readonly_fields = ["contest", "number", "status", "consented_at"]
     list_display = ["title", "contest", "number", "status", "author"]
     list_filter = ["status"]
@@ -141,7 +142,7 @@ class ItemAdmin(_Deletable):
             items.set_status(item, Status.ACTIVE)
 
     def save_model(self, request: HttpRequest, obj: Item, form: Any, change: bool) -> None:
-        items.edit(obj)
+        items.edit(obj, form.changes)
 
     def delete_model(self, request: HttpRequest, obj: Item) -> None:
         items.set_status(obj, Status.DELETED)

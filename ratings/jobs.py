@@ -15,6 +15,7 @@ from django.db import Error, IntegrityError, connection, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from facemash.storage import outage
+from ratings.errors import Refusal
 from ratings.models import Contest, Job
 
 logger = logging.getLogger(__name__)
@@ -101,7 +102,7 @@ def _run(job: Job) -> tuple[str, str, list[str]]:
     threading.Thread(target=show_life, daemon=True).start()
     try:
         return Job.Stage.DONE, *tasks.run(job, progress)
-    except tasks.EXPECTED_ERRORS as error:
+    except Refusal as error:
         return Job.Stage.FAILED, str(error), []
     except Exception as error:
         if outage(error):

@@ -8,17 +8,16 @@ from typing import BinaryIO, cast
 from django.core.files.storage import default_storage
 
 from ratings.editing import contests
+from ratings.errors import Refusal
 from ratings.files import item_import, vote_import
 from ratings.files.errors import BadFile
 from ratings.files.item_lists import Row
 from ratings.models import Contest, Job
 from ratings.results import reports
-from ratings.voting import corrections
-from ratings.voting.claims import Overtaken, Progress
+from ratings.voting import clearing, corrections
+from ratings.voting.claims import Progress
 
 Said = tuple[str, list[str]]
-
-EXPECTED_ERRORS = (BadFile, Overtaken)
 
 
 def run(job: Job, progress: Progress) -> Said:
@@ -31,8 +30,7 @@ def run(job: Job, progress: Progress) -> Said:
     elif job.task in reports.KINDS:
         reports.refresh(contest, job.task)
     elif job.task in _CORRECTIONS:
-        _CORRECTIONS[job.task](contest, progress=progress, **job.arguments)
-        return "The ratings are up to date.", []
+        return _CORRECTIONS[job.task](contest, progress=progress, **job.arguments), []
     else:
         return _IMPORTS[job.task](contest, progress, **job.arguments)
     return "", []
@@ -46,7 +44,7 @@ def _upload(path: str) -> Iterator[BinaryIO]:
     try:
         with default_storage.open(path) as stored:
             yield cast(BinaryIO, stored.file)
-    except BadFile:
+    except Refusal:
         default_storage.delete(path)
         raise
     default_storage.delete(path)
@@ -76,9 +74,9 @@ _IMPORTS: dict[str, Callable[..., Said]] = {
     "add_rows": _add_rows,
     "add_votes": _add_votes,
 }
-_CORRECTIONS: dict[str, Callable[..., None]] = {
+_CORRECTIONS: dict[str, Callable[..., str]] = {
     "set_k": corrections.set_k,
     "set_excluded": corrections.set_excluded,
-    "clear_votes": corrections.clear_votes,
-    "restore_cleared": corrections.restore_cleared,
+    "clear_votes": clearing.clear,
+    "restore_cleared": clearing.bring_back,
 }

@@ -13,14 +13,15 @@ from django.utils import timezone
 
 from facemash.storage import outage
 from ratings import jobs
-from ratings.files import shelf
-from ratings.models import Allowance, Contest, Job
+from ratings.files import shelf, workbooks
+from ratings.models import Allowance, Contest, Job, Submission
+from ratings.voting import claims
 
 logger = logging.getLogger(__name__)
 
 _POLL_SECONDS = 0.25
 _RETRY_SECONDS = 2
-_TIDY_SECONDS = 3600
+_TIDY_SECONDS = 600
 _A_DAY = 24 * 3600
 
 
@@ -44,8 +45,11 @@ def tidy() -> bool:
     with transaction.atomic():
         Allowance.objects.filter(rested_at__lt=now).delete()
         Job.objects.filter(stage__in=finished, renewed__lt=now - _A_DAY).delete()
+        Submission.objects.filter(time__lt=now - _TIDY_SECONDS).delete()
         Session.objects.filter(expire_date__lt=timezone.now()).delete()
-    shelf.drop_old_uploads()
+    claims.discard_abandoned()
+    shelf.drop_expired()
+    workbooks.drop_old_folders()
     # An erasure that gave up, during a long outage, is not forgotten.
     for contest in Contest.with_deleted.filter(deleted=True):
         jobs.request(contest, "erase")

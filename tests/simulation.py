@@ -40,6 +40,7 @@ class Voter:
     patience: int
     """How many more ballots they will answer."""
     memory: bytes = b""
+    earned_ballots: int = 0
     hand: deque = field(default_factory=deque)
     had: set = field(default_factory=set)
 
@@ -56,8 +57,9 @@ class Run:
 class Site:
     """One contest on items 1 to `size`, with lists in place of the database."""
 
-    def __init__(self, size, rng, *, adaptive=True, fixed_k=None, processes=2):
+    def __init__(self, size, rng, *, adaptive=True, fixed_k=None, hidden=False, processes=2):
         self.rng = rng
+        self.hidden = hidden
         self.adaptive = adaptive
         self.table = elo.Table(size + 1, fixed_k)
         self.matchmakers = [None] * processes
@@ -80,10 +82,16 @@ class Site:
     def deal(self, voter):
         matchmaker = self._matchmaker()
         memory = Memory(voter.memory)
-        for pair in chain(
-            matchmaker.proposals(memory, self.rng),
-            pairing.leftovers(self.items, memory, self.rng),
-        ):
+        earned = None
+        if self.hidden:
+            earned = pairing.is_earned(memory.votes, voter.earned_ballots)
+            voter.earned_ballots += earned
+        leftovers = (
+            pairing.on_random_sides(item, other, False, self.rng)
+            for item, others in pairing.leftovers(self.items, memory, self.rng)
+            for other in others
+        )
+        for pair in chain(matchmaker.proposals(memory, self.rng, earned=earned), leftovers):
             if frozenset(pair[:2]) not in voter.had:
                 matchmaker.dealt(pair)
                 memory.dealt(pair.left, pair.right)
@@ -131,7 +139,7 @@ class Site:
         ratings, counts = self.table.elo, self.table.votes
         pool, leaders = set(self.items), set()
         if len(pool) > pairing.POOL_SIZE:
-            pool = set(pairing.sample_numbers(self.items[-1], self.rng))
+            pool = set(pairing.sample_numbers(self.items, self.rng))
             leaders = set(heapq.nlargest(pairing.LEADERS, self.items, ratings.__getitem__)) - pool
         return pairing.Matchmaker(
             [pairing.Entry(item, ratings[item], counts[item]) for item in sorted(pool | leaders)],
@@ -148,6 +156,7 @@ def simulate(
     *,
     adaptive=True,
     fixed_k=None,
+    hidden=False,
     careless=0.0,
     checkpoints=(),
     patience=(12, 60),
@@ -160,7 +169,7 @@ def simulate(
     """
     rng = random.Random(seed)
     truth = [0.0, *map(float, true_ratings)]
-    site = Site(len(true_ratings), rng, adaptive=adaptive, fixed_k=fixed_k)
+    site = Site(len(true_ratings), rng, adaptive=adaptive, fixed_k=fixed_k, hidden=hidden)
     crowd = site.crowd(
         lambda: at_random(rng) if rng.random() < careless else honest(truth, rng), patience, at_once
     )

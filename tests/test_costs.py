@@ -11,6 +11,7 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
+from ratings.files.item_import import import_items
 from ratings.voting import dealing, sql
 from tests.factories import add_votes, make_contest, run_jobs
 from tests.sites import ROOT
@@ -23,7 +24,7 @@ PAGES = {
     "/c/{}/items/3/": 13,
     "/manage/{}/": 9,
     "/manage/{}/items/": 8,
-    "/manage/{}/voters/": 6,
+    "/manage/{}/voters/": 7,
 }
 
 
@@ -53,11 +54,12 @@ def database_work():
 
 def test_a_vote_is_seven_statements_and_none_through_the_orm(db, monkeypatch):
     voter, statements = Visitor(Client(), make_contest(100).url), []
+    voter.vote()
     run = sql.Statements._run
 
     def counting(self, text, values):
         # Asking whether a pair was judged depends on the draw, and only PostgreSQL must lock.
-        if text not in (sql._JUDGED, sql._LOCK_LEDGER):
+        if not text.endswith((sql._JUDGED, sql._LOCK_LEDGER)):
             statements.append(text.split()[0])
         return run(self, text, values)
 
@@ -109,3 +111,25 @@ def test_starting_and_voting_need_no_heavy_library():
 
 def test_the_migrations_match_the_models(db):
     call_command("makemigrations", "--check", "--dry-run", verbosity=0)
+
+
+def test_a_voter_who_has_judged_most_pairs_costs_little_more_than_a_new_one(db, monkeypatch):
+    monkeypatch.setattr(dealing, "_POOL_SECONDS", 3600)
+    dealing._rng.seed(0)
+    voter, work = Visitor(Client(), make_contest(60).url), []
+    while voter.hand:
+        with database_work() as steps:
+            voter.prefer(lambda title: int(title.split()[1]))
+        work.append(len(steps))
+    assert len(work) == 60 * 59 // 2
+    assert sum(work[1400:1600]) <= 4 * sum(work[:200])
+
+
+def test_giving_items_authors_is_one_statement(db, tmp_path):
+    contest = make_contest(300)
+    rows = "".join(f"Item {n},Member {n % 7}\n" for n in range(1, 301))
+    (tmp_path / "credits.csv").write_text(f"title,author\n{rows}")
+    with CaptureQueriesContext(connection) as queries:
+        assert import_items(contest, [tmp_path / "credits.csv"]).updated == 300
+    assert len(queries) < 40
+    assert contest.items.filter(author="Member 3", author_key="member 3").count() == 43

@@ -6,9 +6,11 @@ wakes the next waiter at once. SQLite's lock still guards the data; this one onl
 """
 
 import os
+import sqlite3
 import sys
 import threading
 from concurrent.futures import Future
+from contextlib import suppress
 from functools import cache
 from queue import SimpleQueue
 
@@ -84,7 +86,13 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def _commit(self) -> None:
         # If this fails, Django rolls back, and the queue is left then.
-        super()._commit()  # type: ignore[misc]
+        try:
+            super()._commit()  # type: ignore[misc]
+        except OperationalError:
+            # On a full disk the write-ahead log cannot grow, but once copied out it starts again.
+            with suppress(sqlite3.Error):
+                self.connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
+            raise
         self._leave_queue()
 
     def _rollback(self) -> None:

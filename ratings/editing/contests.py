@@ -2,15 +2,16 @@
 
 import re
 import secrets
-from collections.abc import Iterable
+from collections.abc import Mapping
 from contextlib import suppress
+from typing import Any
 
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.utils import timezone
 from django.utils.text import slugify
 
 from ratings import jobs
+from ratings.editing.items import admin_history
 from ratings.files import shelf
 from ratings.models import Access, Contest, History, Ledger, Rating, State
 from ratings.models.database import locked
@@ -35,30 +36,34 @@ def create(contest: Contest) -> Contest:
     return contest
 
 
-def update(contest: Contest, fields: Iterable[str]) -> None:
-    """Save some fields. It takes the contest's lock, so no vote slips past a closing."""
-    fields = set(fields)
-    if _hide_address(contest, newly="access" in fields):
-        fields.add("slug")
+def update(contest: Contest, changes: Mapping[str, Any]) -> None:
+    """Change some settings, and no others, however old this copy of the contest is.
+
+    It takes the contest's lock, so no vote slips past a closing.
+    """
     with locked(contest):
-        contest.save(update_fields=fields)
+        contest.refresh_from_db()
+        vars(contest).pop("url", None)
+        was_unlisted = contest.access == Access.UNLISTED
+        # A contest that the clock has closed stays closed, whatever becomes of its closing time.
+        contest.state = contest.current_state
+        for name, value in changes.items():
+            setattr(contest, name, value)
+        # A closing time that has passed would close it again at once.
+        if changes.get("state") == State.OPEN and contest.is_closed:
+            contest.closes_at = None
+        _hide_address(contest, newly=not was_unlisted)
+        contest.save()
 
 
-def _hide_address(contest: Contest, *, newly: bool) -> bool:
+def _hide_address(contest: Contest, *, newly: bool) -> None:
     """Give an unlisted contest an address that cannot be guessed, and that was never listed."""
-    if contest.access != Access.UNLISTED or (_SECRET_ENDING.search(contest.slug) and not newly):
-        return False
-    contest.slug = f"{_SECRET_ENDING.sub('', contest.slug)[:70]}-{secrets.token_hex(12)}"
-    vars(contest).pop("url", None)
-    return True
+    if contest.access == Access.UNLISTED and (newly or not _SECRET_ENDING.search(contest.slug)):
+        contest.slug = f"{_SECRET_ENDING.sub('', contest.slug)[:70]}-{secrets.token_hex(12)}"
 
 
 def set_state(contest: Contest, state: State) -> None:
-    contest.state = state
-    # A closing time that has passed would close it again at once.
-    if state == State.OPEN and contest.closes_at and contest.closes_at <= timezone.now():
-        contest.closes_at = None
-    update(contest, ["state", "closes_at"])
+    update(contest, {"state": state})
 
 
 def delete(contest: Contest) -> None:
@@ -75,9 +80,13 @@ def erase(contest: Contest) -> None:
         with suppress(FileNotFoundError):
             default_storage.delete(name)
     with claimed(contest) as claim:
+        with claim.step():
+            admin_history(contest.items.all()).delete()
         for rows in (contest.votes, contest.voters, contest.items):
             claim.delete(rows.all())
         for model in (Rating, History):
             claim.delete(model.objects.filter(contest=contest), key="number")
-    contest.jobs.exclude(task="erase").delete()
-    contest.delete()
+    with transaction.atomic():
+        admin_history(Contest.with_deleted.filter(pk=contest.pk)).delete()
+        contest.jobs.exclude(task="erase").delete()
+        contest.delete()

@@ -1,11 +1,12 @@
-"""Forms for contests and items, shared by the pages and Django's admin."""
+"""Forms for contests and items, shared by the pages, Django's admin and `configure`."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo
 
 from django import forms
 from django.core.validators import URLValidator
+from django.db.models import Model
 from django.utils import timezone
 
 from ratings.editing.items import TEXT_FIELDS
@@ -15,16 +16,71 @@ from ratings.maths.elo import LARGEST_K, SMALLEST_K
 from ratings.models import Contest, Item
 
 if TYPE_CHECKING:
-    ContestModelForm = forms.ModelForm[Contest]
-    ItemModelForm = forms.ModelForm[Item]
+    ModelForm = forms.ModelForm[Any]
 else:
-    ContestModelForm = ItemModelForm = forms.ModelForm
+    ModelForm = forms.ModelForm
 
 PICTURE_TYPES = "image/*,.heic,.heif"
 """Chrome does not count HEIC as `image/*`."""
 
 
-class NewContestForm(ContestModelForm):
+class ChangesForm(ModelForm):
+    """Carries the values that it showed, so that a stale tab saves only what was changed in it."""
+
+    shown = forms.JSONField(required=False, widget=forms.HiddenInput)
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        names = [name for name in self.fields if name in self.initial]
+        self.initial["shown"] = {name: _comparable(self.initial[name]) for name in names}
+
+    @property
+    def changes(self) -> dict[str, Any]:
+        shown = self.cleaned_data.get("shown")
+        before = self.initial["shown"] | (shown if isinstance(shown, dict) else {})
+        return {
+            name: value
+            for name, value in self.cleaned_data.items()
+            if name in self.initial["shown"] and _comparable(value) != before[name]
+        }
+
+    @property
+    def changed_data(self) -> list[str]:
+        """For the admin's history."""
+        return list(self.changes)
+
+
+def _comparable(value: Any) -> Any:
+    """As JSON, and without what a trip through a browser would alter."""
+    if isinstance(value, datetime):
+        return value.astimezone(UTC).isoformat(timespec="minutes")
+    if isinstance(value, str):
+        return tidy(value)
+    return value.pk if isinstance(value, Model) else value
+
+
+class ContestForm(ChangesForm):
+    """The rules for a contest's settings. Their consequences are in `contests.update`."""
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        if contest := options.get("instance"):
+            options["initial"] = {"state": contest.current_state, "fixed_k": contest.ledger.fixed_k}
+        super().__init__(*args, **options)
+
+    def clean(self) -> dict[str, Any]:
+        closes_at = self.cleaned_data.get("closes_at")
+        if closes_at and not 2000 < closes_at.year < 3000:
+            self.add_error("closes_at", "Check the year.")
+        # A slip of the date would close the contest at once, and could reveal its results.
+        elif closes_at and closes_at <= timezone.now() and "closes_at" in self.changes:
+            self.add_error(
+                "closes_at", "That time has passed. Choose a later one, or close voting."
+            )
+        super().clean()
+        return self.cleaned_data
+
+
+class NewContestForm(ModelForm):
     class Meta:
         model = Contest
         fields = ["title", "question", "access", "results"]
@@ -32,9 +88,9 @@ class NewContestForm(ContestModelForm):
         help_texts = {"question": "Voters see it above every pair."}
 
 
-class SettingsForm(ContestModelForm):
+class SettingsForm(ContestForm):
     time_zone = forms.CharField(required=False, widget=forms.HiddenInput)
-    """Set by `manage.js`, which also shows the closing time in that zone."""
+    """Set by `closing_time.js`, which also shows the closing time in that zone."""
     fixed_k = forms.FloatField(
         label="Fixed K",
         required=False,
@@ -58,13 +114,19 @@ class SettingsForm(ContestModelForm):
         }
         help_texts = {
             **NewContestForm.Meta.help_texts,
-            "access": "Choosing a secret address changes the contest's link.",
+            "access": "A secret address changes the shared link. Personal links keep working.",
             "captions": "Off, pictures are judged blind. Authors are never shown on a ballot.",
             "closes_at": "Optional, in UTC.",
             "quota": "Optional. Voters see their progress, and a finish. Skips do not count.",
             "allows_entries": "Nothing appears until you approve it.",
             "allows_embedding": "Only while the contest is public.",
         }
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        # Only ISO 8601. Django would read 01/02/2030 as January.
+        self.fields["closes_at"].input_formats = []  # type: ignore[attr-defined]
+        self.fields["closes_at"].error_messages["invalid"] = "Write it as 2030-12-31T18:00."
 
     def full_clean(self) -> None:
         try:
@@ -76,17 +138,8 @@ class SettingsForm(ContestModelForm):
         if zone is None and self.cleaned_data.get("closes_at"):
             self.add_error("closes_at", "The server does not know your browser's time zone.")
 
-    def clean_closes_at(self) -> datetime | None:
-        closes_at: datetime | None = self.cleaned_data["closes_at"]
-        if closes_at and not 2000 < closes_at.year < 3000:
-            raise forms.ValidationError("Check the year.")
-        # A slip of the date would close the contest at once, and could reveal its results.
-        if closes_at and closes_at != self.instance.closes_at and closes_at <= timezone.now():
-            raise forms.ValidationError("That time has passed. To close now, press Close voting.")
-        return closes_at
 
-
-class ItemForm(ItemModelForm):
+class ItemForm(ChangesForm):
     link = forms.URLField(
         required=False,
         max_length=limits.LINK_LENGTH,
@@ -117,10 +170,13 @@ class EntryForm(ItemForm):
         widget=forms.FileInput({"accept": PICTURE_TYPES}),
         help_text="Optional. Its position and all other metadata are removed.",
     )
+    without_picture = forms.BooleanField(label="Send it without a picture", required=False)
+    kept = forms.CharField(required=False, widget=forms.HiddenInput)
+    """Stands for the picture chosen earlier, since browsers empty a refused form's file field."""
     has_right = forms.BooleanField(label="I have the right to enter this")
     has_consent = forms.BooleanField(label="Anyone pictured in it has agreed to that")
 
-    field_order = ["picture_file"]
+    field_order = ["picture_file", "without_picture"]
 
     class Meta(ItemForm.Meta):
         labels = {"author": "Your name"}

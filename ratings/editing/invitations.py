@@ -8,7 +8,15 @@ from ratings.models.items import folded
 
 
 def current(contest: Contest) -> QuerySet[Voter]:
-    return contest.voters.filter(invited=True, key__isnull=False).order_by("name")
+    return contest.voters.filter(invited=True, clearing=None).order_by("name")
+
+
+def find(key: str, contest: Contest | None = None) -> Voter | None:
+    """The guest whose link holds this key, in this contest or in any."""
+    # Naming the contests lets the search use the index of (contest, key).
+    contests = [contest] if contest else Contest.objects.all()
+    guests = Voter.objects.filter(contest__in=contests, invited=True, revoked=False, clearing=None)
+    return guests.filter(key=key).first() if key else None
 
 
 def authors_among(contest: Contest, names: list[str]) -> set[str]:
@@ -40,11 +48,13 @@ def revoke(voter: Voter) -> None:
 
 
 def renew(voter: Voter) -> None:
-    """A new link for the same person. The old one stays dead."""
-    _change(voter, revoked=False, key=Voter.new_key())
+    """A new link for a revoked one, which stays dead. A link that works is left as it is."""
+    if voter.revoked:
+        _change(voter, revoked=False, key=Voter.new_key())
 
 
 def _change(voter: Voter, **fields: object) -> None:
     with locked(voter.contest) as ledger:
-        current(voter.contest).filter(pk=voter.pk).update(**fields)
+        # Also the person's cleared rows, which may be brought back.
+        voter.contest.voters.filter(key=voter.key).update(**fields)
         ledger.version += 1

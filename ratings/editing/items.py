@@ -1,8 +1,13 @@
 """Adding, editing, retiring and deleting items. No vote is ever touched."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from django.db.models import Max
+from django.contrib.admin.models import LogEntry
+from django.contrib.contenttypes.models import ContentType
+from django.db import connection
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 
 from ratings.files import limits, shelf
 from ratings.files.errors import BadFile
@@ -12,6 +17,9 @@ from ratings.models.items import folded
 from ratings.voting.claims import Claim
 
 TEXT_FIELDS = ("title", "description", "link", "author")
+
+Statements = dict[tuple[str, ...], list[tuple[Any, ...]]]
+"""For each set of columns, rows of their new values followed by the item's id."""
 
 _STAGE_BATCH = 1000
 
@@ -28,10 +36,12 @@ def author_key(author: str) -> str | None:
 
 
 def add(contest: Contest, item: Item) -> bool:
-    """Add one item, unless the contest has one with its digest."""
+    """Add one item, unless the contest has one with its digest. A picture must be pending."""
     with locked(contest) as ledger:
         if item.digest and contest.items.filter(digest=item.digest).exists():
             return False
+        if item.picture and not shelf.settle(item.picture):
+            raise BadFile("The picture waited too long, and was dropped. Choose it again.")
         item.contest, item.author_key = contest, author_key(item.author)
         (item.number,) = _take_numbers(ledger, 1)
         item.save()
@@ -39,25 +49,40 @@ def add(contest: Contest, item: Item) -> bool:
     return True
 
 
-def edit(item: Item) -> None:
+def edit(item: Item, text: Mapping[str, str]) -> None:
+    """Change some of `TEXT_FIELDS`, and no others."""
+    statements = edit_statements({item.pk: text})
     with locked(item.contest) as ledger:
-        save_text(ledger, [item])
+        save_edits(ledger, statements)
 
 
-def save_text(ledger: Ledger, items: Iterable[Item]) -> None:
-    for item in items:
-        text = {field: getattr(item, field) for field in TEXT_FIELDS}
-        alive = Item.objects.filter(pk=item.pk).exclude(status=Status.DELETED)
-        alive.update(author_key=author_key(item.author), **text)
+def edit_statements(edits: Mapping[int, Mapping[str, str]]) -> Statements:
+    """From new text by item id. It is worked out apart from `save_edits`, which holds up votes."""
+    statements: Statements = {}
+    for pk, text in edits.items():
+        values: dict[str, str | None] = {name: text[name] for name in TEXT_FIELDS if name in text}
+        if "author" in text:
+            values["author_key"] = author_key(text["author"])
+        if values:
+            statements.setdefault(tuple(values), []).append((*values.values(), pk))
+    return statements
+
+
+def save_edits(ledger: Ledger, statements: Statements) -> None:
+    with connection.cursor() as cursor:
+        for columns, rows in statements.items():
+            changes = ", ".join(f"{column} = %s" for column in columns)
+            where = f"id = %s AND status != '{Status.DELETED.value}'"
+            cursor.executemany(f"UPDATE {Item._meta.db_table} SET {changes} WHERE {where}", rows)
     ledger.note_changed_items()
 
 
 def set_status(item: Item, status: Status) -> None:
-    """Approve, retire, restore or delete. That also settles any reports of the item."""
+    """Approve, retire, restore or delete. Retiring or deleting settles any reports of it."""
     if status == Status.DELETED and item.picture:
         # In this order, a failure leaves a retired item to delete again, not a forgotten file.
         set_status(item, Status.RETIRED)
-        shelf.erase_picture(item.contest, item.picture)
+        shelf.erase_picture(item.contest_id, item.picture)
     with locked(item.contest) as ledger:
         row = Item.objects.filter(pk=item.pk)
         before = row.get().status
@@ -68,8 +93,17 @@ def set_status(item: Item, status: Status) -> None:
             # The row stays, because votes name it.
             title = f"Deleted item {item.number}"
             Item(pk=item.pk, contest=item.contest, number=item.number, title=title).save()
+            admin_history(row).update(object_repr=title)
         row.update(status=status)
-        Complaint.objects.filter(item=item).delete()
+        if status != Status.ACTIVE:
+            Complaint.objects.filter(item=item).delete()
+
+
+def admin_history(rows: QuerySet[Any]) -> QuerySet[LogEntry]:
+    """What the admin remembers of these rows, which includes their titles."""
+    ids = rows.values(text=Cast("pk", TextField()))
+    kind = ContentType.objects.get_for_model(rows.model)
+    return LogEntry.objects.filter(content_type=kind, object_id__in=ids)
 
 
 def stage(claim: Claim, names: Sequence[str], rows: Sequence[tuple[str | None, ...]]) -> list[int]:
@@ -78,7 +112,7 @@ def stage(claim: Claim, names: Sequence[str], rows: Sequence[tuple[str | None, .
     shared = {"contest": claim.contest.pk, "status": Status.STAGED.value}
     for batch in batches(rows, _STAGE_BATCH):
         claim.progress("Adding items", len(numbers), len(rows))
-        with claim.step() as ledger:
+        with claim.adding() as ledger:
             taken = _take_numbers(ledger, len(batch))
             numbered = [(number, *row) for number, row in zip(taken, batch, strict=True)]
             insert_rows(Item, ["number", *names], numbered, shared)
@@ -89,17 +123,3 @@ def stage(claim: Claim, names: Sequence[str], rows: Sequence[tuple[str | None, .
 def publish_staged(ledger: Ledger) -> None:
     staged = Item.objects.filter(contest=ledger.pk, status=Status.STAGED)
     ledger.note_changed_items(more_active=staged.update(status=Status.ACTIVE))
-
-
-def discard_staged(claim: Claim) -> None:
-    """Remove what an import that failed or was killed has left behind."""
-    contest = claim.contest
-    voters = contest.voters.filter(staged=True)
-    if voters.exists():
-        claim.delete(contest.votes.filter(voter__staged=True))
-        claim.delete(voters)
-    items = contest.items.filter(status=Status.STAGED)
-    if items.exists():
-        claim.delete(items, key="number")
-        with claim.step() as ledger:
-            ledger.last_number = contest.items.aggregate(last=Max("number"))["last"] or 0

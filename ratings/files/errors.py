@@ -1,11 +1,12 @@
 """The one error that the readers raise, and the wording that their messages share."""
 
+from ratings.errors import Refusal
 from ratings.wording import listed
 
 _LONGEST_QUOTE = 60
 
 
-class BadFile(ValueError):
+class BadFile(Refusal, ValueError):
     """A file that cannot be used. The message is for the user; the caller names the file."""
 
 

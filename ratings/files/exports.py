@@ -51,7 +51,7 @@ def votes_file(
         names, void = {}, {}
         people = contest.voters.filter(staged=False)
         for pk, name, imported, excluded, cleared in rows_of(
-            people.values_list("pk", "name", "imported", "excluded", "cleared")
+            people.values_list("pk", "name", "imported", "excluded", "clearing")
         ):
             if excluded or cleared:
                 void[pk] = "excluded" if excluded else "cleared"

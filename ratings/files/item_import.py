@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -24,20 +24,24 @@ from ratings.wording import counted
 class ItemImport:
     added: int = 0
     updated: int = 0
+    repaired: int = 0
+    """Pictures that the contest had, but whose files were missing."""
     duplicates: list[Problem] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     @property
     def used_anything(self) -> bool:
-        return bool(self.added or self.updated or self.duplicates)
+        return bool(self.added or self.updated or self.repaired or self.duplicates)
 
     def summary(self) -> str:
         parts = []
-        if self.added or not self.updated:
+        if self.added or not (self.updated or self.repaired):
             parts.append(f"Added {counted(self.added, 'item')}.")
         if self.updated:
             parts.append(f"Updated {counted(self.updated, 'item')}.")
+        if self.repaired:
+            parts.append(f"Put back the missing files of {counted(self.repaired, 'picture')}.")
         if self.duplicates:
             parts.append(f"Skipped {counted(len(self.duplicates), 'duplicate')}.")
         if self.problems:
@@ -70,7 +74,6 @@ def import_items(
 
 def add_rows(contest: Contest, rows: list[Row], outcome: ItemImport, progress: Progress) -> None:
     with claimed(contest, progress) as claim:
-        items.discard_staged(claim)
         match = match_rows(contest, rows)
         items.stage(
             claim,
@@ -80,43 +83,27 @@ def add_rows(contest: Contest, rows: list[Row], outcome: ItemImport, progress: P
                 for r in match.new
             ],
         )
-        with claim.step() as ledger:
+        edits = items.edit_statements(match.changed)
+        with claim.adding() as ledger:
             items.publish_staged(ledger)
-            items.save_text(ledger, match.changed)
+            items.save_edits(ledger, edits)
     outcome.added += len(match.new)
     outcome.updated += len(match.changed)
     outcome.duplicates += match.duplicates
     outcome.problems += match.problems
 
 
-def picture_item(contest: Contest, path: str, data: bytes, digest: str) -> Item:
-    """Resize and store a picture. Returns its item, not yet added. Safe in any thread."""
-    picture = pictures.prepare(data)
+def picture_item(contest: Contest, name: str, picture: pictures.Picture, path: str) -> Item:
+    """Store a picture under a name from `shelf.reserve`, and return its item. Safe in threads."""
+    name = f"{name}.{picture.extension}"
+    shelf.store_picture(contest, name, picture)
     return Item(
         title=pictures.title_from(path),
-        picture=shelf.store_picture(contest, picture),
+        picture=name,
         width=picture.width,
         height=picture.height,
         file_key=file_key(path),
-        digest=digest,
     )
-
-
-def add_or_erase(contest: Contest, item: Item) -> bool:
-    """Add an item whose picture is stored already. If it is not added, the picture goes."""
-    try:
-        added = items.add(contest, item)
-    except BadFile:
-        _erase_picture(contest, item)
-        raise
-    if not added:
-        _erase_picture(contest, item)
-    return added
-
-
-def _erase_picture(contest: Contest, item: Item) -> None:
-    if item.picture:
-        shelf.erase_picture(contest, item.picture)
 
 
 def _add_pictures(
@@ -126,40 +113,56 @@ def _add_pictures(
     cores = os.cpu_count() or 1
     under_way: deque[tuple[Source, str, Future[Item]]] = deque()
 
-    def is_duplicate(source: Source, digest: str) -> bool:
-        twin = contest.items.filter(digest=digest).first()
-        if twin is not None:
-            state = (
-                "" if twin.status == Status.ACTIVE else f" ({twin.get_status_display().lower()})"
-            )
-            outcome.duplicates.append(Problem(source.name, f"The same picture as “{twin}”{state}."))
-        return twin is not None
+    def resized(name: str, source: Source, data: bytes) -> Item:
+        return picture_item(contest, name, pictures.prepare(data), source.name)
 
-    def finish_oldest() -> None:
-        source, digest, future = under_way.popleft()
+    def start(source: Source) -> None:
+        data = source.open().read()
+        digest = hashlib.sha256(data).hexdigest()
+        twin = contest.items.filter(digest=digest).first()
+        if twin is None:
+            under_way.append((source, digest, pool.submit(resized, reserve(), source, data)))
+        elif twin.picture and not shelf.has_picture(contest, twin.picture):
+            _repair(contest, twin, pictures.prepare(data))
+            outcome.repaired += 1
+        else:
+            outcome.duplicates.append(_duplicate(source, twin))
+
+    def finish(source: Source, digest: str, resizing: Future[Item]) -> None:
+        item = resizing.result()
+        item.digest = digest
+        if items.add(contest, item):
+            outcome.added += 1
+        else:
+            outcome.duplicates.append(_duplicate(source, contest.items.get(digest=digest)))
+
+    def attempt(step: Callable[..., None], source: Source, *more: object) -> None:
         try:
-            if add_or_erase(contest, future.result()):
-                outcome.added += 1
-            else:
-                is_duplicate(source, digest)
+            step(source, *more)
         except BadFile as error:
             outcome.problems.append(Problem(source.name, str(error)))
 
-    with ThreadPoolExecutor(cores) as pool:
+    # The pool ends first, so that no thread stores a picture after the unused ones are erased.
+    with shelf.reserving(contest) as reserve, ThreadPoolExecutor(cores) as pool:
         for started, source in enumerate(sources):
             progress("Adding pictures", started - len(under_way), len(sources))
-            try:
-                data = source.open().read()
-            except BadFile as error:
-                outcome.problems.append(Problem(source.name, str(error)))
-                continue
-            digest = hashlib.sha256(data).hexdigest()
-            if not is_duplicate(source, digest):
-                resizing = pool.submit(picture_item, contest, source.name, data, digest)
-                under_way.append((source, digest, resizing))
+            attempt(start, source)
             if len(under_way) > 2 * cores:
-                finish_oldest()
+                attempt(finish, *under_way.popleft())
         while under_way:
-            finish_oldest()
+            attempt(finish, *under_way.popleft())
     if sources:
         progress("Adding pictures", len(sources), len(sources))
+
+
+def _duplicate(source: Source, twin: Item) -> Problem:
+    state = "" if twin.status == Status.ACTIVE else f" ({twin.get_status_display().lower()})"
+    return Problem(source.name, f"The same picture as “{twin}”{state}.")
+
+
+def _repair(contest: Contest, item: Item, picture: pictures.Picture) -> None:
+    name = str(item.picture)
+    shelf.store_picture(contest, name, picture)
+    if not Item.objects.filter(picture=name, contest=contest, contest__deleted=False).exists():
+        # It was deleted meanwhile.
+        shelf.erase_picture(contest.pk, name)

@@ -28,7 +28,7 @@ from ratings.files.tables import (
     open_sheet,
     rows_below,
 )
-from ratings.files.text import extension_of, one_line, size_of, tidy, title_from
+from ratings.files.text import extension_of, one_line, size_of, tidy
 from ratings.wording import counted
 
 _NO_SEPARATOR = "\x1f"
@@ -154,7 +154,7 @@ def _read_table(
             row = _row(cells, columns, unescape if is_csv else str)
         except BadFile as error:
             raise BadFile(f"Row {number:,}: {error}") from error
-        if row.title:
+        if row.title or row.picture:
             rows.append(row)
         else:
             untitled.append(number)
@@ -205,7 +205,7 @@ def _notes_on_guess(columns: dict[str, int], top: Rows) -> list[str]:
 def _row(cells: list[str], columns: dict[str, int], unescape: Callable[[str], str]) -> Row:
     given = {field: unescape(cells[i]) for field, i in columns.items() if i < len(cells)}
     picture = one_line(given.get("picture", ""))
-    title = one_line(given.get("title", "")) or (picture and title_from(picture))
+    title = one_line(given.get("title", ""))
     description = tidy(given.get("description", ""))
     return Row(
         check_length(title, limits.TITLE_LENGTH, "title"),

@@ -21,8 +21,8 @@ _ALREADY_THERE = "Already in the contest."
 @dataclass
 class Match:
     new: list[Row] = field(default_factory=list)
-    changed: list[Item] = field(default_factory=list)
-    """With their new text, not yet saved."""
+    changed: dict[int, dict[str, str]] = field(default_factory=dict)
+    """New text, by item id and field."""
     duplicates: list[Problem] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
@@ -106,6 +106,6 @@ def _describe(item: Item, row: Row, match: Match, names: tuple[str, ...]) -> Non
     }
     if news:
         vars(item).update(news)
-        match.changed.append(item)
+        match.changed.setdefault(item.pk, {}).update(news)
     else:
         match.duplicates.append(Problem(row.title or row.picture, _ALREADY_THERE))

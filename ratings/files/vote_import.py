@@ -17,9 +17,10 @@ from ratings.files.vote_logs import VoteLog, read_votes
 from ratings.maths.log import Floats, Ints
 from ratings.models import Contest, Ledger, Order, Vote, VoteImport, Voter
 from ratings.models.database import batches, insert_rows, rows_of
+from ratings.models.votes import CLEARED, EXCLUDED, STAGED, VOID
 from ratings.results import votes
-from ratings.voting import corrections
 from ratings.voting.claims import Claim, Pace, Progress, claimed, quietly
+from ratings.voting.replay import recompute
 from ratings.wording import counted
 
 _VOTER_BATCH = 2000
@@ -57,13 +58,12 @@ def import_votes(
 ) -> Imported:
     """Without `fixed_k`, the contest keeps the K that it has."""
     with claimed(contest, progress) as claim:
-        items.discard_staged(claim)
         fixed_k = fixed_k or contest.ledger.fixed_k
         is_made_from_log = not contest.items.exists()
         known = len(log) if _is_own_export(contest, log) else _imported_before(contest, log)
         if known == len(log):
             if fixed_k != contest.ledger.fixed_k:
-                corrections.replay_with(claim, fixed_k)
+                recompute(claim, fixed_k=fixed_k, void=VOID)
             return Imported(0, 0, known)
 
         numbers = _match_items(contest, log)
@@ -76,6 +76,7 @@ def import_votes(
 
         def publish(ledger: Ledger) -> None:
             items.publish_staged(ledger)
+            contest.voters.filter(STAGED).update(staged=False)
             VoteImport.objects.create(
                 contest=contest, digest=_digest(log, len(log)), votes=len(log)
             )
@@ -83,7 +84,7 @@ def import_votes(
                 contest.order = Order.BRADLEY_TERRY
                 contest.save(update_fields=["order"])
 
-        corrections.set_flag(claim, Q(staged=True), "staged", False, fixed_k, publish)
+        recompute(claim, fixed_k=fixed_k, void=EXCLUDED | CLEARED, publish=publish)
     jobs.request(contest, "standings")
     return Imported(len(log) - known, len(new), known)
 
@@ -170,7 +171,7 @@ def _stage_votes(claim: Claim, log: VoteLog, start: int, numbers: Ints) -> None:
     names = [log.voters[code] for code in used.tolist()]
     shared = {"contest": contest.pk, "imported": True, "staged": True}
     for batch in batches(zip(names, counts.tolist(), strict=True), _VOTER_BATCH):
-        with claim.step():
+        with claim.adding():
             insert_rows(Voter, ["name", "votes"], batch, shared | {"sides_known": log.sides_known})
     voter_ids = np.zeros(len(log.voters), dtype=np.int64)
     staged = contest.voters.filter(staged=True).order_by("pk")
@@ -189,5 +190,5 @@ def _stage_votes(claim: Claim, log: VoteLog, start: int, numbers: Ints) -> None:
             np.where(np.isnan(time), np.array(None), time).tolist(),
             strict=True,
         )
-        with claim.step():
+        with claim.adding():
             insert_rows(Vote, ["contest", "left", "right", "choice", "voter", "time"], rows, {})

@@ -8,10 +8,11 @@ import json
 import shutil
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 from typing import BinaryIO
 
 from ratings.files import limits, workbook_to_csv
@@ -21,6 +22,8 @@ from ratings.files.zips import open_zip
 
 _ZIP_START = b"PK\x03\x04"
 _OLD_EXCEL_START = b"\xd0\xcf\x11\xe0"
+_FOLDER_PREFIX = "facemash-workbook-"
+_FOLDER_SECONDS = 3600
 _TOO_LARGE = (
     f"The workbook spans more than {limits.SHEET_CELLS:,} cells. "
     "Delete any stray cells far from the table, or save it as CSV."
@@ -43,7 +46,7 @@ def sheets_as_csv(file: BinaryIO) -> Iterator[dict[str, Path]]:
     check_bytes(size_of(file), limits.WORKBOOK_BYTES, "a workbook")
     if _start_of(file) == _ZIP_START:
         open_zip(file).close()
-    with TemporaryDirectory() as folder:
+    with TemporaryDirectory(prefix=_FOLDER_PREFIX) as folder:
         path = Path(folder, "workbook")
         file.seek(0)
         with path.open("wb") as copy:
@@ -52,6 +55,14 @@ def sheets_as_csv(file: BinaryIO) -> Iterator[dict[str, Path]]:
         if not names:
             raise BadFile("The workbook is empty.")
         yield {name: Path(folder, f"{index}.csv") for index, name in enumerate(names)}
+
+
+def drop_old_folders() -> None:
+    """Those of readers that were killed."""
+    for folder in Path(gettempdir()).glob(f"{_FOLDER_PREFIX}*"):
+        with suppress(OSError):
+            if folder.stat().st_mtime < time.time() - _FOLDER_SECONDS:
+                shutil.rmtree(folder)
 
 
 def _convert(path: Path) -> list[str]:

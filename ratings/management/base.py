@@ -10,9 +10,9 @@ from django.db import InterfaceError, OperationalError
 
 from facemash import preparation
 from ratings.editing import contests
-from ratings.files.errors import BadFile
+from ratings.errors import Refusal
 from ratings.models import Contest, State
-from ratings.voting.claims import Overtaken, Progress
+from ratings.voting.claims import Progress
 from ratings.wording import listed
 
 
@@ -36,7 +36,7 @@ class FacemashCommand(BaseCommand):
         except BrokenPipeError:
             # The reader, such as `head`, has had enough.
             raise SystemExit(1) from None
-        except (BadFile, Overtaken, OSError) as error:
+        except (Refusal, OSError) as error:
             raise CommandError(error) from error
 
     @contextmanager
@@ -93,8 +93,8 @@ def contest_to_fill(slug: str, *, opened: bool) -> Iterator[Contest]:
         contests.create(contest)
     try:
         yield contest
-    except (BadFile, CommandError):
-        if is_new and not contest.items.exists():
+    except (Refusal, CommandError):
+        if is_new and Contest.objects.filter(pk=contest.pk, items=None).exists():
             contests.erase(contest)
         raise
     if opened and contest.is_draft:

@@ -17,9 +17,9 @@ import struct
 from ratings.maths.elo import Outcome
 
 SLOTS = 512
+MOST_MEETINGS = 255
 
 _HEADER = struct.Struct("<6I")
-_MOST_MEETINGS = 255
 _LARGEST_LEAD = 127
 
 _LEAD_ALLOWED = 3
@@ -48,7 +48,7 @@ class Memory:
         self.ballots += 1
         self.recent = (left, right, *self.recent[:2])
         for item in (left, right):
-            self._slots[item % SLOTS * 2] = min(self.meetings(item) + 1, _MOST_MEETINGS)
+            self._slots[item % SLOTS * 2] = min(self.meetings(item) + 1, MOST_MEETINGS)
 
     def judged(self, left: int, right: int, outcome: int) -> None:
         self.votes += 1

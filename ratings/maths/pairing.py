@@ -12,7 +12,7 @@ from itertools import accumulate
 from operator import attrgetter
 from typing import NamedTuple
 
-from ratings.maths.memory import Memory, Ration
+from ratings.maths.memory import MOST_MEETINGS, Memory, Ration
 
 POOL_SIZE = 400
 LEADERS = 100
@@ -55,11 +55,20 @@ class Pair(NamedTuple):
     """Whether the pair was drawn without regard to ratings."""
 
 
-def sample_numbers(highest: int, rng: random.Random) -> list[int]:
-    """The item numbers to load beside the leaders when a contest is larger than the pool."""
-    older = range(1, max(highest - _NEWEST, 0) + 1)
+def is_earned(votes: int, earned_ballots: int) -> bool:
+    """Whether a voter's next ballot may be chosen by rating, while the results are hidden.
+
+    Such a pair gives away that its items are close, so each costs one counted vote. The latest
+    vote is left out, because it can still be undone.
+    """
+    return earned_ballots < votes - 1
+
+
+def sample_numbers(numbers: Sequence[int], rng: random.Random) -> list[int]:
+    """Which item numbers to load beside the leaders when a contest is larger than the pool."""
+    older = numbers[:-_NEWEST]
     drawn = rng.sample(older, min(len(older), POOL_SIZE - LEADERS - _NEWEST))
-    return [*drawn, *range(len(older) + 1, highest + 1)]
+    return [*drawn, *numbers[-_NEWEST:]]
 
 
 class Matchmaker:
@@ -99,12 +108,17 @@ class Matchmaker:
         # Racing threads may lose a count, which only makes the snapshot last a ballot longer.
         self._ballots_left -= 1
 
-    def proposals(self, memory: Memory, rng: random.Random) -> Iterator[Pair]:
-        """A few dozen pairs at most, best first. They may include pairs the voter has had."""
+    def proposals(
+        self, memory: Memory, rng: random.Random, *, earned: bool | None = None
+    ) -> Iterator[Pair]:
+        """A few dozen pairs at most, best first. They may include pairs the voter has had.
+
+        While results are hidden, `earned` decides which ballots are random: see `is_earned`.
+        """
         if len(self._items) < 2:
             return
         ration = Ration(memory, self._field_size, self._contest_votes)
-        by_rating = self._adaptive and rng.random() >= RANDOM_SHARE
+        by_rating = self._adaptive and (rng.random() >= RANDOM_SHARE if earned is None else earned)
         offered: set[tuple[int, int]] = set()
         for attempt in range(_ATTEMPTS):
             at_random = not by_rating or attempt >= _CLOSE_ATTEMPTS
@@ -112,7 +126,7 @@ class Matchmaker:
             if one == other or (one, other) in offered:
                 continue
             if ration.admits(one) and ration.admits(other):
-                yield _on_random_sides(one, other, at_random, rng)
+                yield on_random_sides(one, other, at_random, rng)
                 offered.update(((one, other), (other, one)))
 
     def _any_pair(self, rng: random.Random) -> tuple[int, int]:
@@ -133,12 +147,21 @@ class Matchmaker:
         return self._items[place], self._items[opponent]
 
 
-def leftovers(items: Sequence[int], memory: Memory, rng: random.Random) -> Iterator[Pair]:
-    """Every pair of the items exactly once: least-met items first, resting items last."""
-    order = sorted(rng.sample(items, len(items)), key=Ration(memory, len(items)).reluctance)
-    for place, item in enumerate(order):
-        for other in order[:place]:
-            yield _on_random_sides(item, other, False, rng)
+def leftovers(
+    items: Sequence[int], memory: Memory, rng: random.Random
+) -> Iterator[tuple[int, list[int]]]:
+    """Every pair of the items exactly once, as each item in turn with its remaining opponents.
+
+    Least-met items come first and resting items last. Items that seem to have met all the others
+    come after those, so that the first item nearly always has a pair left.
+    """
+    reluctance = Ration(memory, len(items)).reluctance
+    all_others = min(len(items) - 1, MOST_MEETINGS)
+    order = list(items)
+    rng.shuffle(order)
+    order.sort(key=lambda item: (memory.meetings(item) >= all_others, reluctance(item)))
+    for place, item in enumerate(order, 1):
+        yield item, order[place:]
 
 
 def _needs(ranked: Sequence[Entry], field_size: int) -> list[float]:
@@ -184,5 +207,5 @@ def _draw_another(totals: list[float], low: int, high: int, taken: int, rng: ran
     return _draw(totals, taken + 1, high, rng)
 
 
-def _on_random_sides(one: int, other: int, at_random: bool, rng: random.Random) -> Pair:
+def on_random_sides(one: int, other: int, at_random: bool, rng: random.Random) -> Pair:
     return Pair(one, other, at_random) if rng.random() < 0.5 else Pair(other, one, at_random)

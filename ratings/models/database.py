@@ -1,12 +1,15 @@
 """Transactions and bulk writes that behave alike on SQLite and PostgreSQL."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Any, TypeVar
 
 from django.db import connection, models, transaction
+from django.db.models.expressions import RawSQL
 
+from ratings.errors import Refusal
 from ratings.models.contests import Contest
 from ratings.models.votes import Ledger
 
@@ -21,11 +24,22 @@ def batches(things: Iterable[T], size: int) -> Iterator[list[T]]:
         yield batch
 
 
+class ContestDeleted(Refusal):
+    def __init__(self) -> None:
+        super().__init__("The contest was deleted meanwhile.")
+
+
 @contextmanager
 def locked(contest: Contest) -> Iterator[Ledger]:
-    """A transaction with the contest to itself. Changes to the ledger are saved at the end."""
+    """A transaction with the contest to itself. Changes to the ledger are saved at the end.
+
+    Once a contest is deleted, only its erasure gets in, so nothing can be added behind that.
+    """
     with transaction.atomic():
-        ledger = Ledger.objects.select_for_update().get(contest=contest)
+        ledger = Ledger.objects.select_for_update().filter(contest=contest).first()
+        # Asked apart, since on PostgreSQL a join would be as old as the wait for the lock.
+        if not (ledger and (contest.deleted or Contest.objects.filter(pk=contest.pk).exists())):
+            raise ContestDeleted
         yield ledger
         ledger.save()
     contest.ledger = ledger
@@ -51,6 +65,13 @@ def snapshot() -> Iterator[None]:
         finally:
             connection.in_snapshot = False  # type: ignore[attr-defined]
             cursor.execute("ROLLBACK")
+
+
+def id_list(ids: Iterable[int]) -> RawSQL:
+    """For an `__in` look-up. It is one variable, and a statement may have only so many."""
+    if connection.vendor == "sqlite":
+        return RawSQL("SELECT value FROM json_each(%s)", [json.dumps(list(ids))])
+    return RawSQL("SELECT unnest(%s::bigint[])", [list(ids)])
 
 
 def rows_of(query: models.QuerySet[Any, Any]) -> list[tuple[Any, ...]]:

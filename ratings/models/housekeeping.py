@@ -22,6 +22,29 @@ class Allowance(models.Model):
     rested_at = models.FloatField()
 
 
+class Submission(models.Model):
+    """The form that a browser sent last, and its outcome: see `facemash.submissions`."""
+
+    browser = models.CharField(max_length=32, primary_key=True)
+    digest = models.CharField(max_length=32)
+    time = models.FloatField()
+    location = models.TextField(default="")
+    """Where the reply led. Empty while the form is being acted on."""
+    messages = models.JSONField(default=list)
+
+
+class PendingPicture(models.Model):
+    """Files in storage that no item names yet. If none ever does, the worker erases them."""
+
+    name = models.CharField(max_length=40, primary_key=True)
+    """Without the extension, which is not known before the picture is decoded."""
+    # Its files must be erased even if their contest was erased first.
+    contest = models.ForeignKey(
+        Contest, models.DO_NOTHING, related_name="+", db_constraint=False, db_index=False
+    )
+    created = models.FloatField(default=time.time)
+
+
 class Report(models.Model):
     """A result that took long to compute. It is only a cache: see `results.reports`."""
 

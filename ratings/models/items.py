@@ -2,6 +2,7 @@
 
 import unicodedata
 
+from anyascii import anyascii
 from django.db import models
 from django.db.models import Q
 
@@ -10,11 +11,27 @@ from ratings.models.contests import Contest
 
 
 def folded(text: str) -> str:
-    """Text as it is compared: without letter case, accents or odd spacing."""
+    """Text as it is compared: without letter case, accents, typography or odd spacing."""
     if not text.isascii():
-        decomposed = unicodedata.normalize("NFKD", text)
-        text = "".join(letter for letter in decomposed if not "\u0300" <= letter <= "\u036f")
-    return " ".join(text.casefold().split())
+        text = unicodedata.normalize("NFKD", text.replace("´", "'")).translate(_PLAIN_FORMS)
+    return " ".join(text.replace("`", "'").casefold().split())
+
+
+class _PlainForms(dict[int, str]):
+    """For `str.translate`: ø is o and ’ is '. Other scripts stay, or their names would merge."""
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        category, name = unicodedata.category(character), unicodedata.name(character, "")
+        if "\u0300" <= character <= "\u036f" or category == "Cf":
+            character = ""
+        elif category.startswith("P") or name.startswith(("LATIN", "MODIFIER LETTER")):
+            character = anyascii(character)
+        self[code] = character
+        return character
+
+
+_PLAIN_FORMS = _PlainForms()
 
 
 class Status(models.TextChoices):

@@ -34,6 +34,8 @@ class Ledger(models.Model):
     """Counted votes."""
     version = models.PositiveBigIntegerField(default=0)
     """Rises with everything that could change a report."""
+    onlookers = models.PositiveBigIntegerField(default=0)
+    """Visitors who were shown a ballot and have answered none. Nothing else is kept of them."""
 
     last_number = models.PositiveIntegerField(default=0)
     active_items = models.PositiveIntegerField(default=0)
@@ -47,6 +49,7 @@ class Ledger(models.Model):
     claim = models.PositiveIntegerField(default=0)
     """The generation that the latest recompute or import is writing."""
     claim_renewed = models.FloatField(default=0)
+    """When it last gave a sign of life, or 0 once it has ended and left nothing behind."""
 
     def note_changed_items(self, more_active: int = 0) -> None:
         self.active_items += more_active
@@ -62,10 +65,33 @@ class VoteImport(models.Model):
     votes = models.PositiveBigIntegerField()
 
 
+class Clearing(models.Model):
+    """Voters whose votes were set aside together, and can be brought back together."""
+
+    contest = models.ForeignKey(Contest, models.CASCADE, related_name="clearings")
+    created = models.DateTimeField(null=True)
+    people = models.PositiveIntegerField(default=0)
+    votes = models.PositiveBigIntegerField(default=0)
+    """Those that counted until then."""
+    onlookers = models.PositiveBigIntegerField(default=0)
+
+
+# Any of these makes a voter's votes void.
+EXCLUDED = Q(excluded=True)
+CLEARED = Q(clearing__isnull=False)
+STAGED = Q(staged=True)
+VOID = EXCLUDED | CLEARED | STAGED
+
+
 class Voter(models.Model):
+    """Someone who is invited, or has answered a ballot, or is named in an imported log."""
+
     contest = models.ForeignKey(Contest, models.CASCADE, related_name="voters", db_index=False)
     key = models.CharField(max_length=40, null=True)
-    """The secret in the voter's cookie or invitation. Imported and cleared voters have none."""
+    """The secret in the voter's cookie or invitation. Imported voters have none.
+
+    Someone who votes again after a clearing has a second row with the same key.
+    """
     name = models.CharField(max_length=limits.NAME_LENGTH, default="")
     invited = models.BooleanField(default=False)
     revoked = models.BooleanField(default=False)
@@ -75,9 +101,10 @@ class Voter(models.Model):
     address = models.CharField(max_length=32, default="")
     """A keyed hash, never the address itself."""
 
-    # Any of these three makes the voter's votes void.
     excluded = models.BooleanField(default=False)
-    cleared = models.BooleanField(default=False)
+    clearing = models.ForeignKey(
+        Clearing, models.DO_NOTHING, null=True, related_name="voters", db_index=False
+    )
     staged = models.BooleanField(default=False)
 
     votes = models.PositiveIntegerField(default=0)
@@ -85,6 +112,10 @@ class Voter(models.Model):
     last_serial = models.PositiveIntegerField(default=0)
     hand = models.BinaryField(default=b"")
     """The ballots that the voter holds: see `voting.ballots`."""
+    first_hand = models.BinaryField(default=b"")
+    """Those that they were given before they had this row."""
+    earned_ballots = models.PositiveIntegerField(default=0)
+    """How many were chosen by rating while the results were hidden: see `maths.pairing`."""
     memory = models.BinaryField(default=b"")
     """The items that the voter has met: see `maths.memory`."""
     undoable = models.PositiveIntegerField(default=0)
@@ -93,10 +124,16 @@ class Voter(models.Model):
     rested_at = models.FloatField(default=0)
     """The state of the voter's rate limit: see `ratings.rates`."""
 
-    VOID_FLAGS = ("excluded", "cleared", "staged")
-
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["contest", "key"], name="voter_once")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["contest", "key"], condition=Q(clearing__isnull=True), name="voter_once"
+            )
+        ]
+        indexes = [
+            models.Index(fields=["contest"], name="voter_by_contest"),
+            models.Index(fields=["clearing"], condition=CLEARED, name="voter_by_clearing"),
+        ]
 
     def __str__(self) -> str:
         return self.name or f"Voter {self.pk}"

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 import numpy as np
+from django.db.models import Q
 
 from ratings.maths import bradley_terry, fair_play
 from ratings.maths.fair_play import Bias, VoterChecks
 from ratings.maths.log import Flags, Floats, Ints, Log
 from ratings.models import Contest
 from ratings.models.database import rows_of, snapshot
+from ratings.models.votes import CLEARED, EXCLUDED, STAGED
 from ratings.results import votes
 
 _MOST_BARS = 30
@@ -27,8 +29,8 @@ _STEPS = [
 ]
 _PEOPLE = [
     ("id", "i8"),
-    *[(flag, "?") for flag in ("cleared", "staged", "excluded", "imported", "sides_known")],
-    *[(count, "i8") for count in ("skips", "last_serial")],
+    *[(flag, "?") for flag in ("excluded", "imported", "sides_known")],
+    ("skips", "i8"),
     ("address", "U32"),
 ]
 
@@ -49,11 +51,10 @@ class Audit:
     suspects: list[int]
     """The ids of flagged voters who are not excluded."""
     voters: int
-    excluded: int
-    cleared: int
+    excluded: list[int]
     visitors: int
-    """Those who were dealt a ballot. This and the three shares leave out imported voters."""
-    share_voting: float | None
+    """Those with a row who were dealt a ballot. Down to the median, none is imported."""
+    visitors_voting: int
     skip_rate: float | None
     median_votes: float | None
     absent: list[str]
@@ -65,12 +66,14 @@ class Audit:
 
 
 def compute(contest: Contest) -> Audit:
-    columns = contest.voters.order_by("pk").values_list(*(name for name, _ in _PEOPLE))
+    present = contest.voters.exclude(CLEARED | STAGED)
+    taking_part = present.filter(Q(answered_at__gt=0) | Q(imported=True) | EXCLUDED)
+    columns = taking_part.order_by("pk").values_list(*(name for name, _ in _PEOPLE))
     with snapshot():
-        everyone, last = np.array(rows_of(columns), _PEOPLE), votes.last_vote_id(contest)
-    gone = everyone["cleared"] | everyone["staged"]
-    people = everyone[~gone]
-    cast = votes.read(contest, 0, last, without=everyone["id"][gone].tolist(), timed=True)
+        people, last = np.array(rows_of(columns), _PEOPLE), votes.last_vote_id(contest)
+        gone = votes.voter_ids(contest, CLEARED | STAGED)
+        visitors = present.filter(last_serial__gt=0, excluded=False).count()
+    cast = votes.read(contest, 0, last, without=gone, timed=True)
     voter = np.searchsorted(people["id"], cast.voter)
     counts, sided = ~people["excluded"][voter], people["sides_known"][voter]
 
@@ -83,9 +86,9 @@ def compute(contest: Contest) -> Audit:
     flagged = np.zeros(len(people), dtype=bool)
     flagged[list(checks.reasons)] = True
     order = np.lexsort((-checks.votes, ~flagged))
-    visited = (people["last_serial"] > 0) & ~people["excluded"]
+    visited = ~people["imported"] & ~people["excluded"]
     own_votes, skips = checks.votes[visited], int(people["skips"][visited].sum())
-    invited = contest.voters.filter(invited=True, revoked=False, key__isnull=False)
+    invited = present.filter(invited=True, revoked=False)
     absent = invited.filter(votes=0).order_by("name").values_list("name", flat=True)
     return Audit(
         voter_ids=people["id"].copy(),
@@ -93,10 +96,9 @@ def compute(contest: Contest) -> Audit:
         listing=order[checks.votes[order] > 0],
         suspects=people["id"][flagged & ~people["excluded"]].tolist(),
         voters=int(((checks.votes > 0) & ~people["excluded"]).sum()),
-        excluded=int(people["excluded"].sum()),
-        cleared=int(everyone["cleared"].sum()),
-        visitors=len(own_votes),
-        share_voting=float((own_votes > 0).mean()) if len(own_votes) else None,
+        excluded=people["id"][people["excluded"]].tolist(),
+        visitors=visitors,
+        visitors_voting=int(np.count_nonzero(own_votes)),
         skip_rate=skips / (skips + int(own_votes.sum())) if skips or own_votes.any() else None,
         median_votes=float(np.median(own_votes[own_votes > 0])) if own_votes.any() else None,
         absent=list(absent[:_MOST_ABSENT]),

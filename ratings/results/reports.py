@@ -4,17 +4,19 @@ import pickle
 import threading
 import time
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from django.db import transaction
+from django.db import OperationalError
 from django.utils.module_loading import import_string
 
 from facemash.turns import standing_aside
 from ratings import jobs
-from ratings.models import Contest, Ledger, Report
+from ratings.models import Contest, Ledger, Report, Vote
+from ratings.models.database import locked
 
 KINDS = {
     "standings": "ratings.results.standings.compute",
@@ -49,7 +51,10 @@ _computing = threading.RLock()
 
 
 def is_small(ledger: Ledger) -> bool:
-    return ledger.last_number <= _SMALL_ITEMS and ledger.votes <= _SMALL_VOTES
+    if ledger.last_number > _SMALL_ITEMS or ledger.votes > _SMALL_VOTES:
+        return False
+    # Skips and void votes count for nothing, but they too must be read.
+    return not Vote.objects.filter(contest=ledger.pk).values("pk")[2 * _SMALL_VOTES :][:1]
 
 
 def get(contest: Contest, kind: str, *, polling: bool = False) -> Dated | None:
@@ -73,7 +78,9 @@ def get(contest: Contest, kind: str, *, polling: bool = False) -> Dated | None:
     for pickled in newer.values_list("pickled", flat=True):
         held = _hold(key, pickle.loads(pickled))
     if held is None or (not held.is_current(ledger) and time.time() >= held.refresh_after):
-        jobs.request(contest, kind)
+        # On a full disk nothing can be queued, and the report that we have must do.
+        with suppress(OperationalError):
+            jobs.request(contest, kind)
     return held
 
 
@@ -93,7 +100,7 @@ def refresh(contest: Contest, kind: str) -> None:
         return
     report = _compute(contest, kind)
     pickled = pickle.dumps(report, pickle.HIGHEST_PROTOCOL)
-    with transaction.atomic():
+    with locked(contest):
         Report.objects.filter(contest=contest, kind=kind).delete()
         Report.objects.bulk_create(
             [

@@ -9,8 +9,9 @@ import numpy as np
 from django.db.models import Max, Q
 
 from ratings.maths.log import Floats, Ints, Log
-from ratings.models import Choice, Contest, Ledger, Vote, Voter
+from ratings.models import Choice, Contest, Ledger, Vote
 from ratings.models.database import rows_of, snapshot
+from ratings.models.votes import VOID
 
 _CHUNK = 20_000
 _ROW = [("id", "i8"), ("left", "i8"), ("right", "i8"), ("choice", "i8"), ("voter", "i8")]
@@ -30,9 +31,8 @@ def last_vote_id(contest: Contest) -> int:
     return int(Vote.objects.filter(contest=contest).aggregate(last=Max("pk"))["last"] or 0)
 
 
-def void_voters(contest: Contest) -> set[int]:
-    void = Q(*[(flag, True) for flag in Voter.VOID_FLAGS], _connector=Q.OR)
-    return set(contest.voters.filter(void).values_list("pk", flat=True))
+def voter_ids(contest: Contest, which: Q) -> list[int]:
+    return [pk for (pk,) in rows_of(contest.voters.filter(which).values_list("pk"))]
 
 
 def counted_later(contest: Contest) -> Callable[[], Votes]:
@@ -42,7 +42,7 @@ def counted_later(contest: Contest) -> Callable[[], Votes]:
     Outside one, the only change that can slip in is an undo, which makes the result stale anyway.
     """
     with snapshot():
-        return partial(read, contest, 0, last_vote_id(contest), without=void_voters(contest))
+        return partial(read, contest, 0, last_vote_id(contest), without=voter_ids(contest, VOID))
 
 
 def read(

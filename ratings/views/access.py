@@ -8,15 +8,17 @@ from typing import Any
 from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponseBase, HttpResponseRedirect
 from django.shortcuts import get_object_or_404
 
+from ratings.editing import invitations
 from ratings.models import Access, Contest, Results, Voter
 
 View = Callable[..., HttpResponseBase]
 
 VOTER_COOKIE = "voter"
 INVITATION_COOKIE = "invitation"
+VISITOR_COOKIE = "first_ballots"
 
 _KEY = re.compile(r"[\w-]{24}", re.ASCII)
 _A_YEAR = 365 * 24 * 3600
@@ -44,8 +46,8 @@ def remember(response: HttpResponseBase, cookie: str, key: str, path: str) -> No
     )
 
 
-def invitation(contest: Contest, key: str) -> Voter | None:
-    return contest.voters.filter(key=key, invited=True, revoked=False).first() if key else None
+def guest(request: HttpRequest, contest: Contest) -> Voter | None:
+    return invitations.find(voter_key(request), contest)
 
 
 def admit(request: HttpRequest, contest: Contest, invited: bool) -> None:
@@ -59,13 +61,26 @@ def admit(request: HttpRequest, contest: Contest, invited: bool) -> None:
         )
 
 
-def find_contest(slug: str) -> Contest:
-    return get_object_or_404(Contest.objects.select_related("ledger"), slug=slug)
+class Moved(Exception):
+    """A guest has come to an address that their contest had before."""
+
+    def __init__(self, guest: Voter, rest: str) -> None:
+        # Unlike 302, this status has the browser send a vote again as it was.
+        self.response = HttpResponseRedirect(guest.contest.url + rest, preserve_request=True)
+        remember(self.response, INVITATION_COOKIE, str(guest.key), guest.contest.url)
+
+
+def find_contest(request: HttpRequest, slug: str) -> Contest:
+    if contest := Contest.objects.select_related("ledger").filter(slug=slug).first():
+        return contest
+    if invited := invitations.find(as_key(request.COOKIES.get(INVITATION_COOKIE))):
+        raise Moved(invited, request.get_full_path().removeprefix(f"/c/{slug}/"))
+    raise Http404
 
 
 def visible_contest(request: HttpRequest, slug: str) -> Contest:
-    contest = find_contest(slug)
-    invited = contest.access == Access.INVITED and invitation(contest, voter_key(request))
+    contest = find_contest(request, slug)
+    invited = contest.access == Access.INVITED and guest(request, contest)
     admit(request, contest, bool(invited))
     return contest
 

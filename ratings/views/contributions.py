@@ -3,18 +3,18 @@
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_http_methods
 
 from facemash.addresses import address_hash
 from ratings import rates
-from ratings.files.errors import BadFile
+from ratings.editing.forms import EntryForm
+from ratings.errors import Refusal
 from ratings.models import Complaint, Contest, Item, Status
+from ratings.models.database import locked
 from ratings.views import access, embed, pages
-from ratings.views.forms import EntryForm
-from ratings.voting.seats import ballot_items
+from ratings.voting import cast
 
 ComplaintForm = forms.modelform_factory(Complaint, fields=["reason"])
 
@@ -25,22 +25,41 @@ def enter(request: HttpRequest, slug: str) -> HttpResponse:
     if not contest.takes_entries:
         raise PermissionDenied("This contest is not taking entries.")
     posted = request.method == "POST"
-    form = EntryForm(request.POST, request.FILES) if posted else EntryForm()
-    if guest := access.invitation(contest, access.voter_key(request)):
+    form = EntryForm(request.POST.copy(), request.FILES) if posted else EntryForm()
+    if guest := access.guest(request, contest):
         # Their own name, so that they are never asked to judge their own entry.
         form.initial["author"], form.fields["author"].disabled = guest.name, True
-    if form.is_valid():
-        from ratings.files import entries
-
-        rates.ENTRIES.charge(contest.pk, address_hash(request))
-        try:
-            entries.submit(contest, form.instance, form.cleaned_data["picture_file"])
-        except BadFile as error:
-            form.add_error(None, str(error))
-        else:
-            messages.success(request, "Thank you. Your entry will appear once it is approved.")
-            return redirect("enter", slug)
+    if posted and _send_entry(request, contest, form):
+        messages.success(request, "Thank you. Your entry will appear once it is approved.")
+        return redirect("enter", slug)
+    if not form.data.get("kept"):
+        del form.fields["without_picture"]
     return pages.page(request, "enter.html", {"contest": contest, "form": form})
+
+
+def _send_entry(request: HttpRequest, contest: Contest, form: EntryForm) -> bool:
+    """If it is refused, the form says why, and keeps the picture for the next try."""
+    from ratings.files import entries
+
+    upload, kept = request.FILES.get("picture_file"), request.POST.get("kept", "")
+    is_valid = form.is_valid()
+    if upload:
+        kept = entries.UNUSABLE
+    elif form.cleaned_data["without_picture"]:
+        kept = ""
+    try:
+        if upload or is_valid:
+            rates.ENTRIES.charge(contest.pk, address_hash(request))
+        if upload:
+            kept = entries.keep_picture(contest, upload)
+        if is_valid:
+            entries.submit(contest, form.instance, kept)
+    except (Refusal, rates.TooFast) as error:
+        form.add_error(None, str(error))
+    form.data["kept"] = kept  # type: ignore[index]
+    if name := entries.name_of(contest, kept):
+        form["picture_file"].help_text = f"“{name}” is kept. Choose a file only to replace it."
+    return not form.errors
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -57,7 +76,7 @@ def complain(request: HttpRequest, slug: str, number: int | None = None) -> Http
         rates.COMPLAINTS.charge(contest.pk, address_hash(request))
         form.instance.contest = contest
         form.instance.item = items[-1 if request.POST.get("side") == "right" else 0]
-        with transaction.atomic():
+        with locked(contest):
             form.save()
         messages.success(request, "Thank you. The organiser will look at your report.")
         return redirect(contest)
@@ -66,8 +85,11 @@ def complain(request: HttpRequest, slug: str, number: int | None = None) -> Http
 
 def _items_on_ballot(request: HttpRequest, contest: Contest) -> list[Item]:
     key = embed.key_in(request.GET.get("voter", ""), contest.slug) or access.voter_key(request)
-    voter = get_object_or_404(contest.voters, key=key)
-    numbers = ballot_items(voter, request.GET.get("ballot", ""))
+    try:
+        ballot = cast.held_ballot(contest, key, request.GET.get("ballot", ""))
+    except cast.NoSeat as error:
+        raise Http404 from error
+    numbers = [ballot.left, ballot.right] if ballot else []
     found = {
         item.number: item for item in contest.items.filter(number__in=numbers, status=Status.ACTIVE)
     }

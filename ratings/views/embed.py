@@ -2,14 +2,18 @@
 
 from django.core import signing
 from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
 
 from facemash.middleware import FRAMEABLE_POLICY, POLICY_HEADER
+from facemash.submissions import safe_to_repeat
 from ratings.models import Contest, Voter
 from ratings.views import access, booth, pages, vote
 from ratings.views.booth import Booth
+from ratings.voting import cast
 from ratings.voting.cast import NoSeat
 
 
@@ -17,11 +21,17 @@ def _signer(slug: str) -> signing.Signer:
     return signing.Signer(salt=f"embed {slug}")
 
 
-def key_in(token: str, slug: str) -> str:
+def _contents(token: str, slug: str) -> tuple[str, str]:
+    """What the voting page keeps in two cookies: the voter's key, and any `visitor_token`."""
     try:
-        return _signer(slug).unsign(token)
+        key, _, kept = _signer(slug).unsign(token).partition(".")
     except signing.BadSignature:
-        return ""
+        return "", ""
+    return key, kept
+
+
+def key_in(token: str, slug: str) -> str:
+    return _contents(token, slug)[0]
 
 
 def _admit(contest: Contest, invited: bool = False) -> None:
@@ -32,12 +42,17 @@ def _admit(contest: Contest, invited: bool = False) -> None:
 @require_safe
 @xframe_options_exempt
 def page(request: HttpRequest, slug: str) -> HttpResponse:
-    contest = access.find_contest(slug)
+    contest = access.find_contest(request, slug)
     _admit(contest)
     token = request.GET.get("voter", "")
-    if key := key_in(token, slug):
+    key, kept = _contents(token, slug)
+    if key:
+        receipt = cast.arrive(contest, key, kept, counts=request.method == "GET")
+        if receipt.seat.visitor_token not in ("", kept):
+            longer = _signer(slug).sign(f"{key}.{receipt.seat.visitor_token}")
+            return redirect(reverse("embed", args=[slug], query={"voter": longer}))
         place = Booth(f"{contest.url}embed/", "voter", token, embedded=True)
-        response = vote.show(request, contest, key, place, "embed.html")
+        response = vote.show(request, receipt, place, "embed.html")
     else:
         # Nothing is stored yet: the browser may have a token from an earlier visit.
         context = {"contest": contest, "token": _signer(slug).sign(Voter.new_key())}
@@ -46,6 +61,7 @@ def page(request: HttpRequest, slug: str) -> HttpResponse:
     return response
 
 
+@safe_to_repeat
 @require_POST
 @csrf_exempt  # A forged request has nothing to borrow, since no cookie is read.
 def send(request: HttpRequest, slug: str, undo: bool = False) -> HttpResponse:
@@ -54,5 +70,5 @@ def send(request: HttpRequest, slug: str, undo: bool = False) -> HttpResponse:
     try:
         return vote.answer(request, slug, key_in(token, slug), place, _admit, undo=undo)
     except NoSeat:
-        _admit(access.find_contest(slug))
+        _admit(access.find_contest(request, slug))
         return booth.no_seat(request)

@@ -4,7 +4,10 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from django.contrib import messages
+from django.core.exceptions import BadRequest
 from django.core.paginator import Page, Paginator
+from django.db.models import TextChoices
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
 from django.shortcuts import render
 from django.utils.cache import patch_vary_headers
@@ -55,6 +58,23 @@ def is_this_machine(address: str) -> bool:
 def posted(request: HttpRequest) -> QueryDict | None:
     """A form's data. Unlike `request.POST or None`, an empty POST still counts as sent."""
     return request.POST if request.method == "POST" else None
+
+
+def posted_ids(request: HttpRequest, field: str) -> list[int]:
+    """The rows that a page showed beside a button, so that the button acts on no others."""
+    words = request.POST.get(field, "").split()
+    if not words or not all(word.isdecimal() and len(word) < 19 for word in words):
+        raise BadRequest(f"{field} must list ids.")
+    return [int(word) for word in words]
+
+
+def is_overtaken(request: HttpRequest, *, now: TextChoices, wanted: str) -> bool:
+    """Whether a button was pressed on a page that showed some other state, which it then says."""
+    if now in (request.POST.get("shown", now), wanted):
+        return False
+    news = f"Since that page was loaded, its status has become “{now.label}”."
+    messages.error(request, f"Nothing was changed. {news}")
+    return True
 
 
 def back(request: HttpRequest, otherwise: str) -> HttpResponse:

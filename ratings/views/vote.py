@@ -12,12 +12,14 @@ from django.views.decorators.http import require_POST, require_safe
 
 from facemash.addresses import address_hash
 from facemash.errors import error_page
+from facemash.submissions import safe_to_repeat
 from facemash.templating import is_htmx
+from ratings.editing import invitations
 from ratings.models import Choice, Contest, Voter
 from ratings.views import access, booth, finale, pages, sharing
 from ratings.views.booth import Booth
 from ratings.voting import cast
-from ratings.voting.cast import Gate, NoSeat
+from ratings.voting.cast import Gate, NoSeat, Receipt
 
 _CHOICES = {label: value for value, label in Choice.choices}
 _CSRF_FIELD = "csrfmiddlewaretoken"
@@ -27,7 +29,7 @@ _SAID_SALT = "said"
 @require_safe
 def contest_page(request: HttpRequest, slug: str) -> HttpResponse:
     if "invite" in request.GET:
-        return _accept_invitation(request, access.find_contest(slug))
+        return _accept_invitation(request, slug)
     contest = access.visible_contest(request, slug)
     if "leave" in request.GET:
         return _without_invitation(HttpResponseRedirect(contest.url), contest)
@@ -35,15 +37,20 @@ def contest_page(request: HttpRequest, slug: str) -> HttpResponse:
         return finale.closed_page(request, contest)
     key = access.voter_key(request) or Voter.new_key()
     place = Booth(contest.url, _CSRF_FIELD, get_token(request))
+    kept = request.COOKIES.get(access.VISITOR_COOKIE, "")
     try:
-        response = show(request, contest, key, place, "vote.html")
+        receipt = cast.arrive(contest, key, kept, counts=request.method == "GET")
     except NoSeat:
         return _without_invitation(_dead_invitation(request), contest)
+    response = show(request, receipt, place, "vote.html")
     if key != access.voter_key(request):
         access.remember(response, access.VOTER_COOKIE, key, "/c/")
+    if receipt.seat.visitor_token != kept:
+        access.remember(response, access.VISITOR_COOKIE, receipt.seat.visitor_token, contest.url)
     return response
 
 
+@safe_to_repeat
 @require_POST
 def send(request: HttpRequest, slug: str, undo: bool = False) -> HttpResponse:
     # The token has just passed the CSRF check, so the next ballot can carry it again.
@@ -57,16 +64,13 @@ def send(request: HttpRequest, slug: str, undo: bool = False) -> HttpResponse:
         return booth.no_seat(request)
 
 
-def show(
-    request: HttpRequest, contest: Contest, key: str, place: Booth, template: str
-) -> HttpResponse:
-    receipt = cast.arrive(contest, key, address_hash(request))
+def show(request: HttpRequest, receipt: Receipt, place: Booth, template: str) -> HttpResponse:
     if is_htmx(request):
         return booth.reply(place, receipt)
     said = ""
     with suppress(signing.BadSignature):
         said = signing.loads(request.GET.get("said", ""), salt=_SAID_SALT, max_age=60)
-    context = booth.context(place, receipt, said) | sharing.preview(request, contest)
+    context = booth.context(place, receipt, said) | sharing.preview(request, receipt.seat.contest)
     response = pages.page(request, template, context)
     # Back must ask again, or it would show a ballot that has been answered.
     response["Cache-Control"] = "no-store"
@@ -80,7 +84,7 @@ def answer(
     if undo:
         receipt = cast.undo(slug, key, token, gate)
     elif (choice := _CHOICES.get(request.POST.get("choice", ""))) is not None:
-        receipt = cast.cast(slug, key, token, choice, gate)
+        receipt = cast.cast(slug, key, token, choice, gate, partial(address_hash, request))
     else:
         raise BadRequest("The choice must be left, right, tie or skip.")
     if is_htmx(request):
@@ -94,12 +98,15 @@ def answer(
     return HttpResponseRedirect(f"{place.url}?{urlencode(query)}", status=303)
 
 
-def _accept_invitation(request: HttpRequest, contest: Contest) -> HttpResponse:
+def _accept_invitation(request: HttpRequest, slug: str) -> HttpResponse:
     """Move the token into a cookie, so that no page is ever at an address that holds it."""
     key = access.as_key(request.GET["invite"])
-    if not access.invitation(contest, key):
-        access.admit(request, contest, invited=True)
+    guest = invitations.find(key)
+    if guest is None:
+        access.admit(request, access.find_contest(request, slug), invited=True)
         return _dead_invitation(request)
+    # The token alone says which contest, so a link outlasts a change of address.
+    contest = guest.contest
     if contest.is_draft and not contest.is_managed_by(request.user):
         raise PermissionDenied("This contest has not opened yet. Your link will work once it has.")
     response = HttpResponseRedirect(contest.url)

@@ -2,22 +2,27 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from django.db import OperationalError, transaction
+from django.db.models import F
+
 from ratings import rates
 from ratings.maths import elo
-from ratings.models import Choice, Contest, Vote, Voter
+from ratings.models import Choice, Contest, Ledger, Vote, Voter
 from ratings.voting import sql, undoing
+from ratings.voting.ballots import Ballot, pack_hand
 from ratings.voting.dealing import deal, own_items
-from ratings.voting.seats import Ballot, Card, Record, Seat
+from ratings.voting.seats import Card, Record, Seat
 
 Gate = Callable[[Contest, bool], None]
 """Given the contest and whether the voter is invited, raises if they may not take part."""
 
 
 class NoSeat(Exception):
-    """The contest has no voter with that key."""
+    """There is no such contest, or no key, or the key has been revoked."""
 
 
 class Result(Enum):
@@ -45,28 +50,47 @@ class Receipt:
     """What the left and right items gained."""
 
 
-def arrive(contest: Contest, key: str, address: str) -> Receipt:
-    """The ballots that this voter holds. A first visit makes the voter, and deals them."""
-    with sql.writing() as db:
-        seat = db.take_seat(contest.slug, key)
-        if seat is None:
-            rates.NEW_VOTERS.charge(contest.pk, address)
-            Voter.objects.get_or_create(contest=contest, key=key, defaults={"address": address})
-            seat = _take_seat(db, contest.slug, key)
-        return _show_hand(db, seat, Result.ARRIVED)
+def arrive(contest: Contest, key: str, visitor_token: str, *, counts: bool) -> Receipt:
+    """The ballots that this voter holds. Of a visitor who has answered none, nothing is stored.
+
+    A visitor who brings back their `Seat.visitor_token` gets the same ballots. Any other is added
+    to the onlookers, if the visit `counts`.
+    """
+    with sql.reading() as db:
+        seat = _found(db.read_seat(contest.slug, key), visitor_token)
+        is_new = not seat.first_hand
+        receipt = None if seat.voter_id else _show_hand(db, seat, Result.ARRIVED)
+    if receipt is None:
+        with sql.writing() as db:
+            return _show_hand(db, _found(db.take_seat(contest.slug, key)), Result.ARRIVED)
+    if counts and is_new and seat.hand:
+        # The count is not worth turning a visitor away for.
+        with suppress(OperationalError), transaction.atomic():
+            Ledger.objects.filter(contest=contest).update(onlookers=F("onlookers") + 1)
+    return receipt
 
 
-def cast(slug: str, key: str, token: str, choice: int, gate: Gate) -> Receipt:
+def held_ballot(contest: Contest, key: str, token: str) -> Ballot | None:
+    with sql.reading() as db:
+        seat = _found(db.read_seat(contest.slug, key), token)
+    return seat.ballot(seat.serial_of(token))
+
+
+def cast(
+    slug: str, key: str, token: str, choice: int, gate: Gate, address: Callable[[], str]
+) -> Receipt:
     """Answer a ballot. Sending the same answer again is safe."""
     with sql.writing() as db:
-        seat = _take_seat(db, slug, key)
+        seat = _found(db.take_seat(slug, key), token)
         gate(seat.contest, seat.invited)
         serial = seat.serial_of(token)
-        ballot = next((held for held in seat.hand if held.serial == serial), None)
+        ballot = seat.ballot(serial)
         if ballot is None:
             return _show_hand(db, seat, _fate_of(seat, serial, choice))
         if seat.contest.is_closed:
             return _show_hand(db, seat, Result.CLOSED)
+        if not seat.voter_id:
+            _register(seat, address())
 
         barred = own_items(db, seat)
         records = db.pair_records(seat, ballot)
@@ -85,6 +109,21 @@ def cast(slug: str, key: str, token: str, choice: int, gate: Gate) -> Receipt:
     # With nothing new to deal, the reply still holds the ballot that comes next.
     news = [held for held in seat.hand if held.serial > dealt_before] or seat.hand[:1]
     return Receipt(Result.SAVED, seat, cards, news, choice, points)
+
+
+def _register(seat: Seat, address: str) -> None:
+    """A visitor's first answer makes them a voter."""
+    rates.NEW_VOTERS.charge(seat.contest.pk, address)
+    seat.voter_id = Voter.objects.create(
+        contest_id=seat.contest.pk,
+        key=seat.key,
+        address=address,
+        hand=pack_hand(seat.hand),
+        first_hand=pack_hand(seat.hand),
+        last_serial=seat.last_serial,
+        memory=bytes(seat.memory),
+    ).pk
+    Ledger.objects.filter(pk=seat.contest.pk, onlookers__gt=0).update(onlookers=F("onlookers") - 1)
 
 
 def _record(
@@ -118,7 +157,7 @@ def _record(
 def undo(slug: str, key: str, token: str, gate: Gate) -> Receipt:
     """Take back the voter's last answer, and offer its pair again. Safe to send twice."""
     with sql.writing() as db:
-        seat = _take_seat(db, slug, key)
+        seat = _found(db.take_seat(slug, key), token)
         gate(seat.contest, seat.invited)
         vote = _vote_on(seat, seat.serial_of(token))
         if vote and vote.undone:
@@ -133,10 +172,11 @@ def undo(slug: str, key: str, token: str, gate: Gate) -> Receipt:
         return _show_hand(db, seat, Result.UNDONE)
 
 
-def _take_seat(db: sql.Statements, slug: str, key: str) -> Seat:
-    seat = db.take_seat(slug, key)
+def _found(seat: Seat | None, token: str = "") -> Seat:
     if seat is None:
         raise NoSeat
+    if not seat.voter_id:
+        seat.take_up(token)
     return seat
 
 
@@ -160,6 +200,8 @@ def _show_hand(db: sql.Statements, seat: Seat, result: Result) -> Receipt:
         return Receipt(result, seat, {}, [])
     before = seat.hand.copy()
     cards = deal(db, seat, own_items(db, seat))
-    if seat.hand != before:
+    if not seat.voter_id:
+        seat.first_hand = seat.hand.copy()
+    elif seat.hand != before:
         db.save_seat(seat)
     return Receipt(result, seat, cards, seat.hand)

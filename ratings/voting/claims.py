@@ -2,13 +2,15 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
 
-from django.db import Error
-from django.db.models import QuerySet, Sum
+from django.db import Error, transaction
+from django.db.models import Max, QuerySet, Sum
 
-from ratings.models import Contest, Ledger
+from facemash import disk_space
+from ratings.errors import Refusal
+from ratings.models import Contest, History, Ledger, Rating, Status
 from ratings.models.database import locked
 
 Progress = Callable[[str, int, int | None], None]
@@ -16,6 +18,10 @@ Progress = Callable[[str, int, int | None], None]
 
 LAPSE_SECONDS = 10.0
 """A claim that has not been renewed for this long belongs to a dead process."""
+_ABANDONED_SECONDS = 600.0
+"""Much longer, because tidying up is no reason to overtake a process that is only slow."""
+_ENDED, _GAVE_UP = 0, 1
+"""For `Ledger.claim_renewed`. The second is so long ago that its leftovers are due at once."""
 
 _DELETE_BATCH = 2000
 _LONGEST_REST = 0.5
@@ -25,7 +31,7 @@ def quietly(doing: str, done: int, total: int | None) -> None:
     """The `Progress` that tells nobody."""
 
 
-class Overtaken(Exception):
+class Overtaken(Refusal):
     def __init__(self) -> None:
         super().__init__("Another import or recompute took over. Nothing changed: try again.")
 
@@ -64,6 +70,12 @@ class Claim:
             ledger.claim_renewed = time.time()
         self._pace.rest(time.monotonic() - started, ledger.version - version)
 
+    def adding(self) -> AbstractContextManager[Ledger]:
+        """A step that adds many rows."""
+        if not disk_space.make_room_for_rows():
+            raise disk_space.DiskNearlyFull
+        return self.step()
+
     def renew(self) -> None:
         """For long stretches of work that write nothing."""
         if time.time() - self.contest.ledger.claim_renewed > LAPSE_SECONDS / 5:
@@ -76,11 +88,37 @@ class Claim:
         """Delete rows a range of `key` at a time."""
         keys = rows.order_by(key).values_list(key, flat=True)
         while batch := list(keys[:_DELETE_BATCH]):
+            disk_space.make_room_for_rows()
             with self.step():
                 rows.filter(**{f"{key}__range": (batch[0], batch[-1])}).delete()
             keys = (
                 rows.order_by(key).values_list(key, flat=True).filter(**{f"{key}__gt": batch[-1]})
             )
+
+    def discard_unused_ratings(self) -> None:
+        for model in (Rating, History):
+            ratings = model.objects.filter(contest=self.contest)
+            # Never a later one: that would be the work of a claim that has overtaken this one.
+            unused = ratings.filter(generation__lte=self.generation).exclude(
+                generation=self.contest.ledger.generation
+            )
+            for generation in unused.values_list("generation", flat=True).distinct():
+                self.delete(ratings.filter(generation=generation), key="number")
+
+    def discard_leftovers(self) -> None:
+        """Remove what an import or recompute wrote but never published."""
+        contest = self.contest
+        # Also brings the ledger up to date, whatever the failure left in memory.
+        with self.step():
+            pass
+        if (voters := contest.voters.filter(staged=True)).exists():
+            self.delete(contest.votes.filter(voter__staged=True))
+            self.delete(voters)
+        self.discard_unused_ratings()
+        if (items := contest.items.filter(status=Status.STAGED)).exists():
+            self.delete(items, key="number")
+            with self.step() as ledger:
+                ledger.last_number = contest.items.aggregate(last=Max("number"))["last"] or 0
 
 
 def _activity() -> int:
@@ -90,22 +128,42 @@ def _activity() -> int:
 
 @contextmanager
 def claimed(contest: Contest, progress: Progress = quietly) -> Iterator[Claim]:
-    while not (generation := _try_to_claim(contest)):
+    """Work that fails has its leftovers removed at once, or else by the next claim."""
+    while (earlier := _try_to_claim(contest)) is None:
         progress("Waiting for another import or recompute", 0, None)
         time.sleep(0.25)
+    claim, ending = Claim(contest, contest.ledger.claim, progress), _GAVE_UP
     try:
-        yield Claim(contest, generation, progress)
+        if earlier != _ENDED:
+            claim.discard_leftovers()
+        yield claim
+        ending = _ENDED
+    except Exception:
+        with suppress(Error, Refusal):
+            claim.discard_leftovers()
+            ending = _ENDED
+        raise
     finally:
         # If the database is what failed, the claim lapses by itself.
-        with suppress(Error, Ledger.DoesNotExist), locked(contest) as ledger:
-            if ledger.claim == generation:
-                ledger.claim_renewed = 0
+        with suppress(Error), transaction.atomic():
+            ours = Ledger.objects.filter(pk=contest.pk, claim=claim.generation)
+            ours.update(claim_renewed=ending)
 
 
-def _try_to_claim(contest: Contest) -> int | None:
+def _try_to_claim(contest: Contest) -> float | None:
+    """Returns when the claim before was last renewed, or None if that one still holds."""
     with locked(contest) as ledger:
-        if abs(time.time() - ledger.claim_renewed) < LAPSE_SECONDS:
+        renewed = ledger.claim_renewed
+        if abs(time.time() - renewed) < LAPSE_SECONDS:
             return None
         ledger.claim += 1
         ledger.claim_renewed = time.time()
-        return ledger.claim
+        return renewed
+
+
+def discard_abandoned() -> None:
+    """Remove the leftovers of work that was killed, without waiting for its contest's next."""
+    long_ago = (_GAVE_UP, time.time() - _ABANDONED_SECONDS)
+    for contest in Contest.objects.filter(ledger__claim_renewed__range=long_ago):
+        with claimed(contest):
+            pass

@@ -7,8 +7,11 @@ from typing import NamedTuple
 
 from ratings.maths import pairing
 from ratings.maths.pairing import Entry, Matchmaker, Pair
+from ratings.models import Results
+from ratings.models.database import batches
 from ratings.models.items import folded
-from ratings.voting.seats import Ballot, Card, Seat
+from ratings.voting.ballots import Ballot
+from ratings.voting.seats import Card, Seat
 from ratings.voting.sql import Statements
 
 HAND_SIZE = 3
@@ -16,12 +19,15 @@ HAND_SIZE = 3
 
 _POOL_SECONDS = 2.0
 _MOST_POOLS = 200
+_SPARSE = 20
+"""With under one item number in so many still in use, a sample of numbers finds too few items."""
 
 
 class _Pool(NamedTuple):
     made_for: tuple[int, int, bool]
     expires: float
     items: list[int]
+    """Chosen without regard to ratings."""
     matchmaker: Matchmaker
 
 
@@ -58,31 +64,33 @@ def deal(db: Statements, seat: Seat, barred: set[int]) -> dict[int, Card]:
 
 def _next_pair(db: Statements, seat: Seat, barred: set[int]) -> Pair | None:
     pool, memory = _pool(db, seat), seat.memory
-    spent = [{ballot.left, ballot.right} for ballot in seat.hand]
-    for pair in pool.matchmaker.proposals(memory, _rng):
+    held = [{ballot.left, ballot.right} for ballot in seat.hand]
+    earned = None
+    if seat.contest.results != Results.LIVE:
+        earned = not seat.excluded and pairing.is_earned(seat.votes, seat.earned_ballots)
+        seat.earned_ballots += earned
+    for pair in pool.matchmaker.proposals(memory, _rng, earned=earned):
         left, right, _ = pair
-        if left in barred or right in barred or {left, right} in spent:
+        if left in barred or right in barred or {left, right} in held:
             continue
         may_be_judged = memory.may_have_met(left) and memory.may_have_met(right)
-        if not (may_be_judged and db.has_judged(seat, left, right)):
+        if not (may_be_judged and db.judged_against(seat, left, [right])):
             pool.matchmaker.dealt(pair)
             return pair
-    return next(_leftovers(db, seat, pool, barred), None)
 
+    def leftovers(items: list[int]) -> Iterator[Pair]:
+        """The exact search, for a voter who has judged most of the pairs."""
+        for item, others in pairing.leftovers([i for i in items if i not in barred], memory, _rng):
+            for batch in batches(others, pairing.POOL_SIZE):
+                judged = db.judged_against(seat, item, batch)
+                for other in batch:
+                    if other not in judged and {item, other} not in held:
+                        yield pairing.on_random_sides(item, other, False, _rng)
 
-def _leftovers(db: Statements, seat: Seat, pool: _Pool, barred: set[int]) -> Iterator[Pair]:
-    """The slow, exact search, for a voter who has judged most of the pairs."""
-    spent = {*db.judged_pairs(seat), *((ballot.left, ballot.right) for ballot in seat.hand)}
-
-    def unspent(items: list[int]) -> Iterator[Pair]:
-        allowed = [item for item in items if item not in barred]
-        for pair in pairing.leftovers(allowed, seat.memory, _rng):
-            if (pair.left, pair.right) not in spent and (pair.right, pair.left) not in spent:
-                yield pair
-
-    yield from unspent(pool.items)
-    if len(pool.items) < seat.active_items:
-        yield from unspent([entry.item for entry in db.entries(seat)])
+    leftover = next(leftovers(pool.items), None)
+    if leftover is None and len(pool.items) < seat.active_items:
+        return next(leftovers(db.active_numbers(seat)), None)
+    return leftover
 
 
 def _pool(db: Statements, seat: Seat) -> _Pool:
@@ -96,7 +104,7 @@ def _pool(db: Statements, seat: Seat) -> _Pool:
     )
     if len(_pools) > _MOST_POOLS:
         _pools.clear()
-    items = [entry.item for entry in entries]
+    items = [entry.item for entry in entries if entry.item not in leaders]
     pool = _pools[seat.contest.pk] = _Pool(made_for, now + _POOL_SECONDS, items, matchmaker)
     return pool
 
@@ -105,6 +113,8 @@ def _load_entries(db: Statements, seat: Seat) -> tuple[list[Entry], set[int]]:
     """The pool, and those in it only because they lead."""
     if seat.active_items <= pairing.POOL_SIZE:
         return db.entries(seat), set()
-    sample = set(pairing.sample_numbers(seat.last_number, _rng))
+    is_sparse = seat.active_items * _SPARSE < seat.last_number
+    numbers = db.active_numbers(seat) if is_sparse else range(1, seat.last_number + 1)
+    sample = set(pairing.sample_numbers(numbers, _rng))
     leaders = set(db.leaders(seat, pairing.LEADERS)) - sample
     return db.entries(seat, sample | leaders), leaders

@@ -8,6 +8,7 @@ from functools import partial
 
 import numpy as np
 from django.db import connection
+from django.db.models import Q
 
 from ratings.maths import elo
 from ratings.maths.log import Floats, Log
@@ -90,12 +91,12 @@ def recompute(
     claim: Claim,
     *,
     fixed_k: float | None,
-    void_voters: Callable[[], set[int]],
-    publish: Callable[[Ledger], None],
+    void: Q,
+    publish: Callable[[Ledger], None] = lambda _: None,
 ) -> None:
     """Write a new generation of ratings, and switch to it in one small step.
 
-    `void_voters` gives the voters whose votes will be void once `publish`, which runs inside
+    `void` finds the voters whose votes will be void once `publish`, which runs inside
     that last step, has made the change. Until then nothing shows, so a kill leaves the old state.
     """
     contest, replay = claim.contest, _Replay(fixed_k)
@@ -109,7 +110,8 @@ def recompute(
 
         told = quietly if step is nullcontext else progress
         reading = partial(told, "Reading votes", 0, None)
-        log = votes.read(contest, after, through, without=void_voters(), between=reading).log
+        without = votes.voter_ids(contest, void)
+        log = votes.read(contest, after, through, without=without, between=reading).log
         trace = replay.play(log, told)
         for batch in batches(_histories(log, trace), _WRITE_BATCH):
             records = replay.records([number for number, _ in batch])
@@ -124,7 +126,7 @@ def recompute(
     while behind > _LAST_STEP_VOTES:
         with claim.step() as ledger:
             ledger.sealed = votes.last_vote_id(contest)
-        behind, reached = catch_up(reached, ledger.sealed, claim.step), ledger.sealed
+        behind, reached = catch_up(reached, ledger.sealed, claim.adding), ledger.sealed
 
     with claim.step() as ledger:
         ledger.sealed = votes.last_vote_id(contest)
@@ -133,10 +135,7 @@ def recompute(
         ledger.generation, ledger.fixed_k, ledger.votes = claim.generation, fixed_k, replay.votes
         ledger.version += 1
 
-    for model in (Rating, History):
-        older = model.objects.filter(contest=contest, generation__lt=claim.generation)
-        for generation in older.values_list("generation", flat=True).distinct():
-            claim.delete(older.filter(generation=generation), key="number")
+    claim.discard_unused_ratings()
 
 
 def _histories(log: Log, trace: Floats) -> Iterator[tuple[int, bytes]]:

@@ -1,37 +1,15 @@
 """A voter's place in a contest, as one transaction sees it."""
 
 import hmac
-import struct
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
 from hashlib import blake2b
 from typing import NamedTuple
 
-from django.conf import settings
-from django.utils.crypto import constant_time_compare
-
 from ratings.maths.elo import START, Outcome
 from ratings.maths.memory import Memory
-from ratings.models import Contest, Pairing, Voter
-
-
-class Ballot(NamedTuple):
-    serial: int
-    """Counts from 1 for each voter."""
-    left: int
-    right: int
-    random: bool
-
-
-_STORED_BALLOT = struct.Struct("<III?")
-
-
-def pack_hand(hand: list[Ballot]) -> bytes:
-    return b"".join([_STORED_BALLOT.pack(*ballot) for ballot in hand])
-
-
-def unpack_hand(stored: bytes | memoryview) -> list[Ballot]:
-    return [Ballot(*fields) for fields in _STORED_BALLOT.iter_unpack(stored)]
+from ratings.models import Contest, Pairing
+from ratings.voting import ballots
+from ratings.voting.ballots import Ballot
 
 
 class Card(NamedTuple):
@@ -69,29 +47,6 @@ class Record(NamedTuple):
         )
 
 
-@cache
-def _signing_key(secret_key: str) -> bytes:
-    return blake2b(secret_key.encode(), person=b"facemash ballot").digest()
-
-
-def _token(contest_id: int, voter_id: int, serial: int) -> str:
-    """A ballot as the browser holds it: bound to its voter, and silent about its items."""
-    signature = blake2b(
-        f"{contest_id}.{voter_id}.{serial}".encode(),
-        key=_signing_key(settings.SECRET_KEY),
-        digest_size=16,
-    )
-    return f"{serial}.{signature.hexdigest()}"
-
-
-def ballot_items(voter: Voter, token: str) -> list[int]:
-    """The left and right item of a ballot that the voter holds. For any other token, none."""
-    for ballot in unpack_hand(voter.hand):
-        if constant_time_compare(token, _token(voter.contest_id, voter.pk, ballot.serial)):
-            return [ballot.left, ballot.right]
-    return []
-
-
 @dataclass(slots=True)
 class Seat:
     contest: Contest
@@ -105,19 +60,21 @@ class Seat:
     active_items: int
     items_stamp: int
 
-    # From the `Voter`.
-    voter_id: int
-    name: str
-    invited: bool
-    excluded: bool
-    votes: int
-    skips: int
-    last_serial: int
-    undoable: int
-    answered_at: float
-    rested_at: float
-    hand: list[Ballot]
-    memory: Memory
+    # From the `Voter`. A visitor who has answered nothing has no row, and these defaults.
+    voter_id: int = 0
+    name: str = ""
+    invited: bool = False
+    excluded: bool = False
+    votes: int = 0
+    skips: int = 0
+    last_serial: int = 0
+    earned_ballots: int = 0
+    undoable: int = 0
+    answered_at: float = 0
+    rested_at: float = 0
+    hand: list[Ballot] = field(default_factory=list)
+    first_hand: list[Ballot] = field(default_factory=list)
+    memory: Memory = field(default_factory=Memory)
 
     @property
     def pairs_adaptively(self) -> bool:
@@ -133,12 +90,28 @@ class Seat:
         """Tells this voter from others who use the same browser. Nobody can vote with it."""
         return blake2b(self.key.encode(), digest_size=6, person=b"facemash voter").hexdigest()
 
+    @property
+    def visitor_token(self) -> str:
+        """What `take_up` needs to give a visitor the same ballots again. A voter needs none."""
+        return self.token(self.hand[0].serial) if self.hand and not self.voter_id else ""
+
+    def take_up(self, token: str) -> None:
+        """Give a visitor the first ballots that one of their tokens carries."""
+        self.first_hand = ballots.first_hand_in(token, self.contest.pk, self.key)
+        self.hand = self.first_hand.copy()
+        for ballot in self.hand:
+            self.last_serial = ballot.serial
+            self.memory.dealt(ballot.left, ballot.right)
+
     def token(self, serial: int) -> str:
-        return _token(self.contest.pk, self.voter_id, serial)
+        if self.first_hand and serial <= self.first_hand[-1].serial:
+            return ballots.first_token(self.contest.pk, self.key, serial, self.first_hand)
+        return ballots.signed_token(self.contest.pk, self.voter_id, serial)
 
     def serial_of(self, token: str) -> int | None:
         """The serial of a token that we gave to this voter, or None for any other."""
-        serial = token.partition(".")[0]
-        if not (token.isascii() and serial.isdecimal() and len(serial) < 10):
-            return None
-        return int(serial) if hmac.compare_digest(token, self.token(int(serial))) else None
+        serial = ballots.serial_in(token)
+        return serial if serial and hmac.compare_digest(token, self.token(serial)) else None
+
+    def ballot(self, serial: int | None) -> Ballot | None:
+        return next((held for held in self.hand if held.serial == serial), None)

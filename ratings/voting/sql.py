@@ -17,7 +17,9 @@ from ratings.maths.elo import START
 from ratings.maths.memory import Memory
 from ratings.maths.pairing import Entry
 from ratings.models import Contest, Vote
-from ratings.voting.seats import Ballot, Card, Record, Seat, pack_hand, unpack_hand
+from ratings.models.database import snapshot
+from ratings.voting.ballots import Ballot, pack_hand, unpack_hand
+from ratings.voting.seats import Card, Record, Seat
 
 Row = tuple[Any, ...]
 
@@ -30,12 +32,13 @@ _LOCK_LEDGER = """
 _SEAT = f"""
     SELECT {", ".join(_CONTEST_COLUMNS)},
         l.fixed_k, l.generation, l.sealed, l.last_number, l.active_items, l.items_stamp,
-        v.id, v.name, v.invited, v.excluded, v.votes, v.skips, v.last_serial, v.undoable,
-        v.answered_at, v.rested_at, v.hand, v.memory
+        v.revoked, v.id, v.name, v.invited, v.excluded, v.votes, v.skips, v.last_serial,
+        v.earned_ballots, v.undoable, v.answered_at, v.rested_at, v.hand, v.first_hand, v.memory
     FROM ratings_contest c
     JOIN ratings_ledger l ON l.contest_id = c.id
-    JOIN ratings_voter v ON v.contest_id = c.id AND v.key = ? AND NOT v.revoked
+    LEFT JOIN ratings_voter v ON v.contest_id = c.id AND v.key = ? AND v.clearing_id IS NULL
     WHERE c.slug = ? AND NOT c.deleted"""
+_LEDGER_FROM, _VOTER_FROM = len(_CONTEST_COLUMNS), len(_CONTEST_COLUMNS) + 6
 
 _ITEMS_WITH_RATINGS = """
     FROM ratings_item i LEFT JOIN ratings_rating r
@@ -66,10 +69,12 @@ _MEETINGS = """
         CASE item WHEN left_item THEN left_before ELSE right_before END
     FROM chain JOIN ratings_vote USING (id) WHERE NOT undone ORDER BY chain.id"""
 
-_LIVE_VOTES = "FROM ratings_vote WHERE voter_id = ? AND ballot IS NOT NULL AND NOT undone"
+_JUDGED_PAIR = "SELECT 1 FROM ratings_vote WHERE voter_id = ? AND ballot IS NOT NULL AND NOT undone"
 
-# With IN or OR, SQLite would read all of the voter's votes.
-_JUDGED = " UNION ALL ".join([f"SELECT 1 {_LIVE_VOTES} AND left_item = ? AND right_item = ?"] * 2)
+# With IN, or with OR inside one look-up, SQLite would read all of the voter's votes.
+_JUDGED = f"""
+    WHERE EXISTS ({_JUDGED_PAIR} AND left_item = ? AND right_item = opponents.column1)
+        OR EXISTS ({_JUDGED_PAIR} AND right_item = ? AND left_item = opponents.column1)"""
 
 
 def _marks(count: int) -> str:
@@ -94,6 +99,14 @@ def writing() -> Iterator["Statements"]:
         yield Statements(connection)
 
 
+@contextmanager
+def reading() -> Iterator["Statements"]:
+    """One moment's state, read without any lock."""
+    connection = connections[DEFAULT_DB_ALIAS]
+    with snapshot(), connection.wrap_database_errors:
+        yield Statements(connection)
+
+
 class Statements:
     def __init__(self, connection: BaseDatabaseWrapper) -> None:
         self._sqlite = connection.vendor == "sqlite"
@@ -112,21 +125,30 @@ class Statements:
         """Lock the contest, then read it and its voter. On SQLite, BEGIN has taken the lock."""
         if not self._sqlite:
             self._run(_LOCK_LEDGER, (slug,))
+        return self.read_seat(slug, key)
+
+    def read_seat(self, slug: str, key: str) -> Seat | None:
+        """None if there is no such contest, or the key is that of a revoked invitation."""
         rows = self._rows(_SEAT, (key, slug))
-        if not rows:
+        if not (rows and key):
             return None
-        row, split = rows[0], len(_CONTEST_COLUMNS)
-        fields: Row = (*row[split:-2], unpack_hand(row[-2]), Memory(row[-1]))
-        return Seat(_contest_from(row[:split]), key, *fields)
+        row = rows[0]
+        contest, ledger = _contest_from(row[:_LEDGER_FROM]), row[_LEDGER_FROM:_VOTER_FROM]
+        revoked, *voter, hand, first_hand, memory = row[_VOTER_FROM:]
+        if revoked is None:
+            return Seat(contest, key, *ledger)
+        fields: Row = (*ledger, *voter, unpack_hand(hand), unpack_hand(first_hand), Memory(memory))
+        return None if revoked else Seat(contest, key, *fields)
 
     def save_seat(self, seat: Seat, counted_votes: int = 0) -> None:
         self._run(
-            """UPDATE ratings_voter SET votes = ?, skips = ?, last_serial = ?, undoable = ?,
-                answered_at = ?, rested_at = ?, hand = ?, memory = ? WHERE id = ?""",
+            """UPDATE ratings_voter SET votes = ?, skips = ?, last_serial = ?, earned_ballots = ?,
+                undoable = ?, answered_at = ?, rested_at = ?, hand = ?, memory = ? WHERE id = ?""",
             (
                 seat.votes,
                 seat.skips,
                 seat.last_serial,
+                seat.earned_ballots,
                 seat.undoable,
                 seat.answered_at,
                 seat.rested_at,
@@ -198,11 +220,10 @@ class Statements:
         sql = "SELECT number FROM ratings_item WHERE contest_id = ? AND author_key = ?"
         return {number for (number,) in self._rows(sql, (seat.contest.pk, author_key))}
 
-    def has_judged(self, seat: Seat, one: int, other: int) -> bool:
-        return bool(self._rows(_JUDGED, (seat.voter_id, one, other, seat.voter_id, other, one)))
-
-    def judged_pairs(self, seat: Seat) -> list[Row]:
-        return self._rows(f"SELECT left_item, right_item {_LIVE_VOTES}", (seat.voter_id,))
+    def judged_against(self, seat: Seat, item: int, opponents: Sequence[int]) -> set[int]:
+        """Those of `opponents` that the voter has judged, or skipped, together with `item`."""
+        sql = f"SELECT * FROM (VALUES {','.join(['(?)'] * len(opponents))}) AS opponents {_JUDGED}"
+        return {row[0] for row in self._rows(sql, (*opponents, *2 * (seat.voter_id, item)))}
 
     def entries(self, seat: Seat, numbers: Collection[int] | None = None) -> list[Entry]:
         """Active items as pairing sees them: all, or those among `numbers`."""
@@ -211,6 +232,10 @@ class Statements:
         )
         rows = self._rows(sql, (seat.generation, seat.contest.pk, *(numbers or ())))
         return list(map(Entry._make, rows))
+
+    def active_numbers(self, seat: Seat) -> list[int]:
+        sql = "SELECT number FROM ratings_item WHERE contest_id = ? AND status = 'active'"
+        return sorted(number for (number,) in self._rows(sql, (seat.contest.pk,)))
 
     def leaders(self, seat: Seat, count: int) -> list[int]:
         rows = self._rows(

@@ -2,7 +2,8 @@
 // browser allows, so that a return visit is the same voter. With third-party cookies blocked,
 // Chromium refuses local storage but allows a partitioned cookie, which the server never reads.
 {
-  const address = new URL(document.getElementById("start").href);
+  const start = document.getElementById("start");
+  const address = new URL(start?.href ?? location.href);
   const key = `facemash voter ${location.pathname}`;
   const ifAllowed = (use) => {
     try {
@@ -23,5 +24,5 @@
   ifAllowed(() => {
     document.cookie = `kept_token=${token}; Path=${location.pathname}; Max-Age=31536000; Secure; SameSite=None; Partitioned`;
   });
-  location.replace(address);
+  if (start) location.replace(address);
 }

@@ -3,11 +3,12 @@ import io
 import json
 
 import pytest
+from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 from PIL import Image
 
 from ratings.editing import items
-from ratings.files import limits
+from ratings.files import limits, shelf
 from ratings.models import Contest, Item
 from tests.factories import jpeg
 from tests.shared_data import shared
@@ -65,9 +66,7 @@ def test_a_list_run_again_adds_only_what_is_new_even_after_edits(tmp_path):
     ideas = tmp_path / "ideas.csv"
     ideas.write_text("title\nOne\nTwo\n")
     run("ideas", ideas)
-    edited = Item.objects.get(title="One")
-    edited.title = "Uno"
-    items.edit(edited)
+    items.edit(Item.objects.get(title="One"), {"title": "Uno"})
     ideas.write_text("title,description\nOne,\nTwo,Now explained\nThree,A\nThree,B\n")
     assert "Added 2 items. Updated 1 item. Skipped 1 duplicate." in run("ideas", ideas)
     assert "Added 0 items. Skipped 4 duplicates." in run("ideas", ideas)
@@ -97,3 +96,27 @@ def test_folders_tell_apart_pictures_of_one_name(tmp_path):
     (tmp_path / "credits.csv").write_text(f"picture,author\n{rows}")
     assert "2 pictures have this file name" in run("club", tmp_path)
     assert [item.author for item in Item.objects.order_by("number")] == ["Member 1", "Member 2"]
+
+
+@pytest.mark.parametrize(
+    "rows", ["picture,author\na.jpg,Member 1", "picture,title,author\na,,Member 1"]
+)
+def test_an_absent_or_empty_cell_changes_nothing(tmp_path, rows):
+    (tmp_path / "a.jpg").write_bytes(jpeg(1))
+    (tmp_path / "list.csv").write_text("picture,title,description\na.jpg,Dawn,Over the bay")
+    run("club", tmp_path)
+    (tmp_path / "list.csv").write_text(rows)
+    assert "Updated 1 item" in run("club", tmp_path / "list.csv")
+    text = Item.objects.values_list("title", "description", "author").get()
+    assert text == ("Dawn", "Over the bay", "Member 1")
+
+
+def test_importing_a_picture_again_puts_back_its_missing_file(tmp_path, client):
+    (tmp_path / "a.jpg").write_bytes(jpeg(1))
+    run("club", tmp_path / "a.jpg", "--open")
+    item = Item.objects.get()
+    address = item.contest.picture_url(item.picture, 800)
+    served = client.get(address).content
+    default_storage.delete(shelf.picture_path(item.contest_id, item.picture, 800))
+    assert "Put back the missing files of 1 picture" in run("club", tmp_path / "a.jpg")
+    assert (client.get(address).content, Item.objects.count()) == (served, 1)

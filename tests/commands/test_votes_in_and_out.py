@@ -106,16 +106,14 @@ def test_k_must_be_sensible(save, k):
 def voted():
     """Awkward titles, two of them the same, with a skip, an undo and an excluded voter."""
     contest = make_contest(["=1+1", "'=1+1", 'Say "hi", É', "1984", "-5", "Twin", "Other"])
-    twin = contest.items.get(title="Other")
-    twin.title = "Twin"
-    items.edit(twin)
+    items.edit(contest.items.get(title="Other"), {"title": "Twin"})
     voter, cheat = Visitor(Client(), contest.url), Visitor(Client(), contest.url)
     cheat.vote()
     voter.vote()
     voter.undo()
     for choice in ["skip"] + ["left", "right", "tie", "left"] * 5:
         voter.vote(choice)
-    corrections.set_excluded(contest, [contest.voters.latest("pk").pk], True)
+    corrections.set_excluded(contest, [contest.voters.earliest("pk").pk], True)
     return reloaded(contest)
 
 
@@ -131,9 +129,7 @@ def test_our_export_imports_to_the_same_ratings(voted, save, file_format, option
 
 def test_our_own_export_adds_nothing_even_after_items_are_renamed_or_deleted(voted, save):
     before = save(run("export", "test", "votes"), "before.csv")
-    renamed = voted.items.get(number=1)
-    renamed.title = "Renamed"
-    items.edit(renamed)
+    items.edit(voted.items.get(number=1), {"title": "Renamed"})
     items.set_status(voted.items.get(number=2), "deleted")
     for exported in (before, save(run("export", "test", "votes"))):
         assert "Added 0 votes and 0 items" in run("import_votes", "test", exported)

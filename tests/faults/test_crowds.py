@@ -1,9 +1,15 @@
 """Many people at once, and an owner at work among them."""
 
-from concurrent.futures import ThreadPoolExecutor
+import re
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 
+import pytest
+
+from facemash import turns
 from tests.crowds import Crowd
+from tests.forms import form_with
 from tests.sites import post, wait_until
+from tests.voters import result_of
 
 
 def test_every_acknowledged_vote_of_64_voters_is_stored_once(new_site):
@@ -43,3 +49,49 @@ def test_commands_that_start_together_set_up_one_site(new_site):
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda slug: site.run("import_items", slug, "items.txt"), "abc"))
     assert site.run("verify").stdout.count("the ratings match") == 3
+
+
+@pytest.mark.parametrize(
+    ("request_line", "lane"),
+    [
+        ("POST /c/a/vote/?", "votes"),
+        ("POST /c/a/embed/undo/?", "votes"),
+        ("GET /healthz?", "votes"),
+        ("GET /c/a/?", "pages"),
+        ("GET /c/a/pictures/800/0.jpg?", "pages"),
+        ("GET /c/a/leaderboard/?order=bt&q=", "pages"),
+        ("GET /c/a/leaderboard/?order=bt&q=x", "searches"),
+        ("GET /c/a/leaderboard.csv?excel=1", "downloads"),
+        ("GET /lab/film/?seed=1", "lessons"),
+        ("POST /c/a/enter/?", "forms"),
+        ("POST /admin/login/?", "forms"),
+        ("POST /manage/a/items/add/?", "owners"),
+    ],
+)
+def test_each_kind_of_request_has_its_lane(request_line, lane):
+    parts = re.split("[ ?]", request_line)
+    environ = dict(zip(["REQUEST_METHOD", "PATH_INFO", "QUERY_STRING"], parts, strict=True))
+    assert turns.lane_of(environ) is turns.LANES[lane]
+
+
+def test_votes_do_not_queue_behind_a_burst_of_lessons(site):
+    voter, reader = site.start("--workers", 1).visitor("race"), site.client()
+    lesson = "/lab/film/?votes=8000&items=100&pace=settling&seed={}"
+    with ThreadPoolExecutor(80) as pool:
+        burst = [pool.submit(reader.get, lesson.format(seed)) for seed in range(1, 81)]
+        wait(burst, return_when=FIRST_COMPLETED)
+        assert {result_of(voter.vote()) for _ in range(5)} == {"SAVED"}
+        assert voter.reload().status_code == 200
+        assert sum(each.done() for each in burst) < 40
+        site.stop()
+
+
+def test_two_copies_of_a_form_that_arrive_together_act_once(site):
+    admin = site.start("--workers", 2).admin()
+    for title in ("One", "Two", "Three"):
+        fields = form_with(admin, "/manage/", "Create").fields | {"title": title}
+        with ThreadPoolExecutor() as pool:
+            replies = pool.map(lambda data: admin.post("/manage/", data=data), [fields] * 3)
+        assert {reply.headers["Location"] for reply in replies} == {
+            f"/manage/{title.lower()}/items/add/"
+        }

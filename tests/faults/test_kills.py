@@ -7,11 +7,11 @@ import signal
 import pytest
 
 from tests.crowds import Crowd
-from tests.faults.slow_requests import SlowVote
+from tests.factories import jpeg
+from tests.faults.logs import LOG_VOTES, write_log
+from tests.faults.slow_requests import SlowRequest, SlowVote
 from tests.sites import post, wait_until
 from tests.voters import result_of
-
-LOG_VOTES = 150_000
 
 
 def test_killing_workers_loses_no_vote_and_they_come_back(site):
@@ -59,13 +59,6 @@ def test_stopping_finishes_the_requests_under_way(site, send, number):
     assert not site.children() and "Traceback" not in site.log
     assert len(site.export("race", "votes")) == 1
     site.verify()
-
-
-def write_log(path):
-    rng = random.Random(2)
-    pairs = (rng.sample(range(1, 121), 2) for _ in range(LOG_VOTES))
-    path.write_text("winner,loser\n" + "".join(f"Item {a},Item {b}\n" for a, b in pairs))
-    return path
 
 
 def kill_at(site, stage, *arguments):
@@ -123,3 +116,54 @@ def test_a_job_that_is_cut_short_by_a_restart_runs_again(site):
         wait_until(lambda: stage() == ("done", 2), 90, "the job")
     assert sum(row["votes"] for row in site.export("race")) == 2 * (LOG_VOTES + 1)
     site.verify()
+
+
+def test_what_killed_work_left_is_removed_in_time(new_site):
+    site = new_site()
+    spool = site.folder / "tmp"
+    spool.mkdir()
+    site.env["TMPDIR"] = str(spool)
+    site.add_list("race", 100)
+    kill_at(site, "Replaying votes", "import_votes", "race", write_log(site.folder / "votes.csv"))
+
+    (site.folder / "photos").mkdir()
+    for shade in range(100):
+        (site.folder / "photos" / f"{shade}.jpg").write_bytes(jpeg(shade, (1600, 1200)))
+    pictures = site.data / "files" / "pictures"
+    with site.connect() as database:
+
+        def count(table, where="TRUE"):
+            return database.execute(
+                f"SELECT COUNT(*) FROM ratings_{table} WHERE {where}"
+            ).fetchall()[0][0]
+
+        def unowned_files():
+            return len(list(pictures.glob("*/*"))) - 3 * count("item", "picture IS NOT NULL")
+
+        importing = site.spawn("import_items", "race", "photos")
+        wait_until(lambda: stopped_with(importing, unowned_files), what="a picture under way")
+        importing.kill()
+        importing.wait()
+
+        admin = site.start("--workers", 1).admin()
+        upload = {"files": {"pictures": ("big.zip", bytes(8_000_000))}}
+        with SlowRequest(site, admin, "/manage/race/items/add/", **upload):
+            site.wait_for_answer()
+            site.stop()
+        assert not list(spool.iterdir())
+
+        assert count("vote") and unowned_files()
+        database.execute("UPDATE ratings_ledger SET claim_renewed = claim_renewed - 4000")
+        database.execute("UPDATE ratings_pendingpicture SET created = created - 4000")
+        site.start("--workers", 1)
+        wait_until(lambda: not any(map(count, ["vote", "voter", "rating", "pendingpicture"])), 60)
+        assert (unowned_files(), count("item", "picture IS NULL")) == (0, 100)
+
+
+def stopped_with(process, condition):
+    """Pauses the process, and leaves it paused only if the condition then holds."""
+    process.send_signal(signal.SIGSTOP)
+    os.waitpid(process.pid, os.WUNTRACED)
+    if not (holds := condition()):
+        process.send_signal(signal.SIGCONT)
+    return holds

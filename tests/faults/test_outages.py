@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from tests.crowds import Crowd
 from tests.factories import jpeg
+from tests.faults.logs import write_log
 from tests.services import program
-from tests.sites import MANAGE, post
+from tests.sites import MANAGE, post, wait_until
 from tests.voters import result_of
 
 
@@ -81,12 +83,13 @@ def test_a_full_disk(small_disk, new_site, tmp_path):
     # The write-ahead log may have room left in it for a few.
     while (response := voter.vote()).status_code == 200:
         saved += 1
-    for refused in (response, voter.vote(), site.client().get("/c/race/")):
+    for refused in (response, voter.vote()):
         assert_retryable(refused, "disk is full")
     # Django holds the first in memory, and spools the second to disk.
     assert_retryable(upload(), "disk is full")
     assert_retryable(upload(padding=3_000_000), "disk is full")
-    assert site.client().get("/c/race/leaderboard/").status_code == 200
+    for page in ("/c/race/", "/c/race/leaderboard/"):
+        assert site.client().get(page).status_code == 200
     backup = site.run("backup", tmp_path / "backup.zip", check=False)
     assert backup.returncode == 1 and "No space" in backup.stderr
     assert not list(disk.glob("*backup*"))
@@ -97,3 +100,33 @@ def test_a_full_disk(small_disk, new_site, tmp_path):
     assert len(site.export("race", "votes")) == saved + 1
     assert len(list(disk.glob("files/pictures/*/*"))) == 3
     site.verify()
+
+
+@pytest.fixture
+def site_on_small_disk(small_disk, new_site, tmp_path):
+    return new_site(
+        command=[*small_disk[0], *MANAGE], DATABASE_URL=None, FACEMASH_DATA_DIR=str(tmp_path)
+    )
+
+
+def test_an_import_too_large_for_the_disk_is_refused_and_voting_goes_on(site_on_small_disk):
+    site = site_on_small_disk.add_list("race", 100)
+    refused = site.run(
+        "import_votes", "race", write_log(site.folder / "votes.csv", 300_000), check=False
+    )
+    assert refused.returncode == 1 and "disk is nearly full" in refused.stderr
+    assert (site.export("race", "votes", "--all"), len(site.export("race"))) == ([], 100)
+
+    # More than the write-ahead log has room for. The page sends a refused vote again.
+    with Crowd([site.start("--workers", 1)], "race", 2) as crowd:
+        crowd.cast(500)
+    crowd.assert_stored_once(site)
+
+
+def test_a_large_contests_leaderboard_is_served_from_a_full_disk(site_on_small_disk, small_disk):
+    site = site_on_small_disk.add_list("large", 600).start("--workers", 1)
+    with pytest.raises(OSError, match="No space"):
+        (small_disk[1] / "filler").write_bytes(bytes(9_000_000))
+    voter = site.visitor("large")
+    wait_until(lambda: voter.vote().status_code == voter.vote().status_code == 503)
+    assert "Item 1" in site.client().get("/c/large/leaderboard/").raise_for_status().text

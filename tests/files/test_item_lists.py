@@ -71,7 +71,7 @@ def test_a_table_reads_the_same_however_it_was_saved(content):
 
 def test_other_names_for_columns_are_understood_and_the_rest_reported():
     items = read("No,Photographer,File name,Score\n1,A,C:\\club\\old_pier.jpg,9\n2,B,,\n")
-    assert items.rows == [Row("old pier", author="A", picture="C:\\club\\old_pier.jpg")]
+    assert items.rows == [Row("", author="A", picture="C:\\club\\old_pier.jpg")]
     assert items.notes == [
         "Ignored 2 columns: “No” and “Score”.",
         "Left out 1 row with no title, starting at row 3.",

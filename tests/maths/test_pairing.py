@@ -62,9 +62,8 @@ def test_leftovers_start_with_the_least_met():
     memory = Memory()
     for pair in [(1, 2), (3, 5), (6, 7)]:
         memory.dealt(*pair)
-    pairs = [set(p[:2]) for p in pairing.leftovers(range(1, 9), memory, random.Random(0))]
-    assert pairs[0] == {4, 8}
-    assert set.union(*pairs[:6]) == {4, 8, 1, 2}
+    item, others = next(pairing.leftovers(range(1, 9), memory, random.Random(0)))
+    assert ({item, others[0]}, set(others[1:3])) == ({4, 8}, {1, 2})
 
 
 def test_a_snapshot_is_spent_after_some_tens_of_ballots():
@@ -79,7 +78,7 @@ def test_a_snapshot_is_spent_after_some_tens_of_ballots():
 
 @pytest.mark.parametrize("highest", [0, 5, 401, 10**9])
 def test_a_sample_is_bounded_and_holds_the_newest(highest):
-    numbers = pairing.sample_numbers(highest, random.Random(0))
+    numbers = pairing.sample_numbers(range(1, highest + 1), random.Random(0))
     assert len(set(numbers)) == len(numbers) == min(highest, pairing.POOL_SIZE - pairing.LEADERS)
     assert all(1 <= number <= highest for number in numbers)
     assert not highest or highest in numbers

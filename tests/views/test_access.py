@@ -50,6 +50,9 @@ class Case:
     def undoing(self):
         return self.voting()
 
+    def reporting(self):
+        return self.entering(404 if self.role == "revoked" else 200)
+
     def embedding(self, then=200):
         return then if self.access == "public" and self.state != "draft" else 404
 
@@ -73,7 +76,7 @@ ROUTES = [
     ("/c/{slug}/undo/", {}, Case.undoing),
     ("/c/{slug}/pictures/800/{picture}", None, Case.entering),
     ("/c/{slug}/qr.svg", None, Case.entering),
-    ("/c/{slug}/report/?ballot={ballot}", None, Case.entering),
+    ("/c/{slug}/report/?ballot={ballot}", None, Case.reporting),
     ("/c/{slug}/enter/", None, lambda case: case.entering(403 if case.state == "closed" else 200)),
     ("/c/{slug}/embed/", None, Case.embedding),
     ("/c/{slug}/embed/vote/", {"choice": "left"}, lambda case: case.embedding(400)),
@@ -98,7 +101,7 @@ ROUTES = [
     ("/manage/{slug}/votes.csv", None, Case.managing),
     ("/manage/{slug}/formulas/", None, Case.managing),
     ("/manage/{slug}/methods/", None, Case.managing),
-    ("/manage/{slug}/jobs/dismiss/", {}, changing),
+    ("/manage/{slug}/jobs/dismiss/", {"jobs": "1"}, changing),
     ("/manage/{slug}/state/", {"state": "open"}, changing),
     ("/manage/{slug}/delete/", {"confirm": "delete"}, changing),
     ("/manage/{slug}/items/confirm/", {"held": "forged"}, lambda case: case.managing(400)),
@@ -145,8 +148,7 @@ def test_who_may_do_what(owner, state, access, results):
     contest = make_contest(2, pictures=2, owner=owner, allows_entries=True, allows_embedding=True)
     add_votes(contest, [("Item 1", "Item 2", "left")])
     people, guest = seated(contest, owner)
-    contest.state, contest.access, contest.results = state, access, results
-    contests.update(contest, ["state", "access", "results"])
+    contests.update(contest, {"state": state, "access": access, "results": results})
     names = {"slug": reloaded(contest).slug, "picture": contest.items.get(number=1).picture}
 
     wrong = []

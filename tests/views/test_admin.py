@@ -1,9 +1,11 @@
 import pytest
+from django.contrib.admin.models import LogEntry
 from django.contrib.contenttypes.models import ContentType
 
 from ratings.models import Contest, Vote
 from ratings.voting.replay import verify
-from tests.factories import add_votes, make_contest, reloaded
+from tests.factories import add_votes, make_contest, reloaded, run_jobs
+from tests.forms import form_with
 
 
 @pytest.fixture
@@ -64,3 +66,19 @@ def test_view_on_site_does_not_give_away_a_secret_address(owner_client):
     secret = make_contest(access="unlisted")
     kind = ContentType.objects.get_for_model(Contest)
     assert owner_client.get(f"/admin/r/{kind.pk}/{secret.pk}/").status_code == 404
+
+
+@pytest.mark.parametrize("where", ["admin", "pages"])
+def test_the_admin_forgets_the_titles_of_what_is_deleted(contest, admin_client, where):
+    item = f"/admin/ratings/item/{contest.items.get(number=1).pk}"
+    form_with(admin_client, f"{item}/change/", "Save").send(title="A private name")
+    form_with(admin_client, f"/admin/ratings/contest/{contest.pk}/change/", "Save").send(quota=3)
+    assert "A private name" in admin_client.get("/admin/").text
+    if where == "admin":
+        admin_client.post(f"{item}/delete/", {"post": "yes"}, follow=True)
+    else:
+        admin_client.post("/manage/test/items/1/status/", {"status": "deleted"}, follow=True)
+    assert "A private name" not in admin_client.get("/admin/").text
+    admin_client.post("/manage/test/delete/", {"confirm": "delete"})
+    run_jobs()
+    assert not LogEntry.objects.exists()

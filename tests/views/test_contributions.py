@@ -6,10 +6,13 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
+from ratings import worker
 from ratings.editing import invitations
+from ratings.files import shelf
 from ratings.files.item_import import import_items
-from ratings.models import Complaint, Vote
+from ratings.models import Complaint, PendingPicture, Vote
 from tests.factories import jpeg, make_contest
+from tests.forms import form_with
 from tests.voters import Visitor
 
 CONSENT = {"has_right": "on", "has_consent": "on"}
@@ -93,3 +96,31 @@ def test_a_waiting_entry_does_not_stand_in_for_the_owners_item(contest, client, 
     (tmp_path / "ideas.txt").write_text("Free lunch")
     assert import_items(contest, [tmp_path / "ideas.txt"]).added == 1
     assert contest.items.filter(title="Free lunch").count() == 2
+
+
+def refused_entry(client, data=None, **fields):
+    """The form as it comes back."""
+    page = enter(client, data, **fields).text
+    assert 'role="alert"' in page
+    return form_with(client, "/c/test/enter/", "Send my entry", page)
+
+
+def test_a_refused_entry_keeps_its_picture(contest, client):
+    form = refused_entry(client, link="not an address", **CONSENT)
+    again = form.send(link="", has_right=None)
+    assert "“a.jpg” is kept" in again.text
+    assert "Thank you" in form_with(client, form.action, "Send", again.text).send(**CONSENT).text
+    entry = contest.items.get(title="Entry")
+    assert (entry.width, shelf.has_picture(contest, entry.picture)) == (64, True)
+
+
+@pytest.mark.parametrize("fate", ["unusable", "dropped"])
+def test_an_entry_goes_without_its_picture_only_when_its_sender_says_so(contest, client, fate):
+    form = refused_entry(client, b"no picture" if fate == "unusable" else None)
+    PendingPicture.objects.update(created=1)
+    worker.tidy()
+    assert list(shelf.files_of(contest)) == []
+    assert re.search("Choose (it|your picture) again", form.send(**CONSENT).text)
+    assert contest.items.count() == 2
+    assert "Thank you" in form.send(without_picture="on", **CONSENT).text
+    assert contest.items.get(title="Entry").picture is None

@@ -70,8 +70,7 @@ def test_the_official_order_decides_ranks_and_either_can_be_viewed(client):
     contest = add_votes(make_contest(["A", "B"]), votes, fixed_k=400)
     assert titles_on(client.get("/c/test/leaderboard/")) == ["B", "A"]
     assert titles_on(client.get("/c/test/leaderboard/?order=bt")) == ["A", "B"]
-    contest.order = "bt"
-    contests.update(contest, ["order"])
+    contests.update(contest, {"order": "bt"})
     assert [row["title"] for row in rows_of(client)] == ["A", "B"]
 
 
@@ -98,8 +97,7 @@ def test_search_ignores_case_and_accents_and_treats_text_as_text(client, query, 
 def test_search_follows_an_edit(client):
     item = make_contest(2).items.get(number=1)
     assert titles_on(client.get("/c/test/leaderboard/?q=plum")) == []
-    item.title = "Plum"
-    items.edit(item)
+    items.edit(item, {"title": "Plum"})
     assert titles_on(client.get("/c/test/leaderboard/?q=plum")) == ["Plum"]
 
 

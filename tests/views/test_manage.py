@@ -11,11 +11,15 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from ratings import worker
-from ratings.editing import invitations, items
+from ratings.editing import contests, invitations, items
 from ratings.files import shelf
-from ratings.models import Contest, Item, Job, Rating, Vote, Voter
+from ratings.files.item_import import import_items
+from ratings.models import Contest, Item, Job, PendingPicture, Rating, Vote, Voter
+from ratings.models.database import ContestDeleted
+from ratings.results import search
 from ratings.voting.replay import verify
 from tests.factories import add_votes, jpeg, make_contest, ratings, reloaded, run_jobs
+from tests.forms import form_with
 from tests.voters import Visitor
 
 SETTINGS = {
@@ -199,8 +203,7 @@ def test_an_invited_author_never_judges_their_own_item(db):
     invitations.invite(contest, ["Mémber  One"])
     author = Visitor(Client(), invitations.current(contest).get().link(contest.url))
     own = contest.items.get(title=author.hand[0].left)
-    own.author = "member one"
-    items.edit(own)
+    items.edit(own, {"author": "member one"})
     while author.hand:
         author.vote()
     met = {number for pair in contest.votes.values_list("left", "right") for number in pair}
@@ -219,9 +222,9 @@ def test_a_same_side_clicker_is_flagged_and_can_be_excluded_and_counted_again(ow
     skewed = ratings(contest)
     assert "left side in 30 of 30" in owner_client.get("/manage/test/voters/").text
 
-    owner_client.post("/manage/test/voters/all/", {"action": "exclude_flagged"})
+    form_with(owner_client, "/manage/test/voters/", "Exclude the 1 flagged").send()
     assert ratings(contest) == fair
-    owner_client.post("/manage/test/voters/all/", {"action": "include_all"})
+    form_with(owner_client, "/manage/test/voters/", "Count the 1 excluded again").send()
     assert ratings(contest) == skewed
 
 
@@ -278,3 +281,52 @@ def test_a_browser_can_forget_an_invitation(contest, owner_client):
     link = invitations.current(contest).get().link(contest.url)
     assert "Member 1" in owner_client.get(link, follow=True).text
     assert "Member 1" not in owner_client.get("/c/test/?leave", follow=True).text
+
+
+def test_personal_links_and_open_pages_outlast_a_change_of_address(owner, owner_client):
+    contest = make_contest(6, owner=owner, access="invited")
+    invitations.invite(contest, ["Member 1"])
+    link = invitations.current(contest).get().link(contest.url)
+    open_tab = Visitor(Client(), link)
+    owner_client.post("/manage/test/settings/", SETTINGS | {"access": "unlisted"})
+    secret = reloaded(contest).url
+
+    ballot = open_tab.hand[0]
+    sent = open_tab.client.post(ballot.action, ballot.fields | {"choice": "left"}, follow=True)
+    assert (sent.redirect_chain[0], contest.votes.count()) == ((f"{secret}vote/", 307), 1)
+    assert Client().get("/c/test/").status_code == 404
+    assert Client().get(f"/c/test/?invite={'x' * 24}").status_code == 404
+    make_contest(slug="test", title="Another, at the old address")
+    assert Visitor(Client(), link).address == secret
+
+
+@pytest.mark.parametrize(
+    ("typed", "listed"),
+    [("O’Neil", "O'Neil"), ("O´Neil", "O`Neil"), ("odegard", "Ødegård"), ("Lodz–Aero", "Łódź-Ærø")],
+)
+def test_names_and_searches_match_however_they_are_typed(db, typed, listed):
+    contest = make_contest([f"By {listed}", "B", "C"], access="invited")
+    items.edit(contest.items.get(number=1), {"author": listed})
+    invitations.invite(contest, [typed])
+    author = Visitor(Client(), invitations.current(contest).get().link(contest.url))
+    assert [ballot.pair for ballot in author.hand] == [{"B", "C"}]
+    assert search.find(reloaded(contest), typed) == [1]
+
+
+def test_names_in_other_scripts_that_sound_alike_stay_apart(db):
+    assert invitations.invite(make_contest(), ["李", "黎", "Li", "Ли"]) == []
+
+
+def test_deleting_a_contest_during_an_import_leaves_nothing(contest, tmp_path):
+    for shade in range(30):
+        (tmp_path / f"{shade}.jpg").write_bytes(jpeg(10 + shade))
+
+    def delete_half_way(doing, done, total):
+        if done >= 10 and Contest.objects.exists():
+            contests.delete(reloaded(contest))
+            run_jobs()
+
+    with pytest.raises(ContestDeleted):
+        import_items(contest, sorted(tmp_path.glob("*.jpg")), delete_half_way)
+    assert list(shelf.files_of(contest)) == []
+    assert not any(model.objects.exists() for model in (Item, Job, PendingPicture))

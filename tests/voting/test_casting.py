@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from ratings.editing import contests, items
 from ratings.files.item_import import import_items
-from ratings.models import Choice, State, Status, Vote, Voter
+from ratings.models import Choice, Contest, State, Status, Vote
 from ratings.voting.replay import verify
 from tests.factories import make_contest, ratings, reloaded
 from tests.voters import HTMX, Visitor, ballots_in, result_of
@@ -128,7 +128,7 @@ def test_a_ballot_is_bound_to_its_voter_and_its_contest():
 @settings(max_examples=150)
 @given(data=st.data())
 def test_no_altered_ballot_counts_or_breaks_the_server(data):
-    contest = make_contest(slug=f"c{Voter.objects.count()}")
+    contest = make_contest(slug=f"c{Contest.objects.count()}")
     voter = visit(contest)
     ballot = voter.hand[0]
     token = ballot.fields["ballot"]
@@ -182,8 +182,7 @@ def test_a_closed_contest_takes_no_vote_on_an_earlier_ballot(how):
     if how == "by hand":
         contests.set_state(contest, State.CLOSED)
     else:
-        contest.closes_at = timezone.now() - timedelta(seconds=1)
-        contests.update(contest, ["closes_at"])
+        contests.update(contest, {"closes_at": timezone.now() - timedelta(seconds=1)})
     late = voter.hand[0]
     assert voter.undo().status_code == 409
     assert voter.send(late, "left").status_code == 409
@@ -206,8 +205,7 @@ def test_a_lowered_quota_stops_ballots_already_dealt():
     contest = make_contest(10)
     voter = visit(contest)
     voter.vote()
-    contest.quota = 1
-    contests.update(contest, ["quota"])
+    contests.update(contest, {"quota": 1})
     assert result_of(voter.vote()) == "WITHDRAWN"
     assert Vote.objects.count() == 1
 
@@ -218,8 +216,7 @@ def test_ballots_are_blind():
     voter = visit(contest)
     text = voter.reload().text + voter.vote().text
     assert not re.search(r"secret|zelda|points|\b1580\b", text, re.IGNORECASE)
-    contest.captions = True
-    contests.update(contest, ["captions"])
+    contests.update(contest, {"captions": True})
     captioned = voter.reload().text
     assert "secret name" in captioned
     assert "Zelda Author" not in captioned

@@ -51,6 +51,9 @@ def test_200_people_behind_one_address_all_vote_and_no_address_is_stored():
 def test_fresh_cookies_run_out_for_one_network_only(settings):
     settings.RATE_FACTOR = 0.005
     contest = make_contest()
-    statuses = [Client(REMOTE_ADDR=f"2001:db8::{n}").get(contest.url).status_code for n in range(4)]
-    assert statuses == [200, 200, 200, 429]
-    assert Client(REMOTE_ADDR="2001:db8:1::1").get(contest.url).status_code == 200
+
+    def first_vote(address):
+        return Visitor(Client(REMOTE_ADDR=address), contest.url).vote().status_code
+
+    assert [first_vote(f"2001:db8::{n}") for n in range(4)] == [200, 200, 200, 429]
+    assert first_vote("2001:db8:1::1") == 200

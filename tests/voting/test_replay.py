@@ -8,12 +8,12 @@ from django.test import Client
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ratings.editing import invitations
-from ratings.models import History, Ledger, Rating, Voter
+from ratings.models import History, Ledger, Rating
+from ratings.models.votes import VOID
 from ratings.results import history
 from ratings.voting import claims, corrections
-from ratings.voting.replay import verify
-from tests.factories import add_votes, make_contest, ratings, reloaded
+from ratings.voting.replay import recompute, verify
+from tests.factories import add_votes, make_contest, ratings
 from tests.voters import Visitor, result_of
 
 pytestmark = pytest.mark.django_db
@@ -44,6 +44,8 @@ def test_stored_ratings_equal_a_replay_after_any_mix(steps, fixed_k):
     contest = make_contest(5, slug=f"mix-{next(_slugs)}")
     corrections.set_k(contest, fixed_k)
     voters = [Visitor(Client(), contest.url) for _ in range(3)]
+    for voter in voters:
+        voter.vote("skip")
     ids = list(contest.voters.order_by("pk").values_list("pk", flat=True))
     log, excluded = {}, set()
     for step, (who, action) in enumerate(steps):
@@ -100,16 +102,17 @@ def test_votes_cast_during_a_recompute_are_kept():
     assert (check.passed, check.replayed_votes) == (True, 1 + 5 * len(interruptions))
 
 
-def test_a_recompute_that_fails_leaves_the_old_state_and_the_next_tidies_up():
+def test_a_recompute_that_fails_leaves_the_old_state_and_nothing_else():
     contest = add_votes(make_contest(2), [("Item 1", "Item 2", "left")])
 
     def fail(ledger):
         raise OSError
 
     with pytest.raises(OSError), claims.claimed(contest) as claim:
-        corrections.set_flag(claim, corrections.Q(imported=True), "excluded", True, 32, fail)
+        recompute(claim, fixed_k=32, void=VOID, publish=fail)
     assert ratings(contest) == {"Item 1": 1580, "Item 2": 1420}
     assert verify(contest).passed
+    assert Rating.objects.count() == History.objects.count() == 2
     corrections.set_k(contest, 32)
     assert ratings(contest) == {"Item 1": 1516, "Item 2": 1484}
     assert Rating.objects.count() == History.objects.count() == 2
@@ -122,47 +125,3 @@ def test_a_claim_that_has_lapsed_and_been_taken_cannot_write():
         corrections.set_k(contest, 32)
         with pytest.raises(claims.Overtaken), slow.step():
             pass
-
-
-def test_an_invitation_stays_one_voter_through_clearing_and_restoring():
-    contest = make_contest(3, quota=3)
-    invitations.invite(contest, ["Again", "Away", "Barred"])
-    links = {guest.name: guest.link(contest.url) for guest in invitations.current(contest)}
-
-    def vote_to_the_end(name):
-        guest = Visitor(Client(), links[name])
-        while guest.hand:
-            guest.vote()
-
-    for name in links:
-        vote_to_the_end(name)
-    corrections.set_excluded(contest, [contest.voters.get(name="Barred").pk], True)
-    corrections.clear_votes(contest, Voter.objects.latest("pk").pk)
-    vote_to_the_end("Again")
-    vote_to_the_end("Barred")
-    assert reloaded(contest).ledger.votes == 3
-    corrections.restore_cleared(contest)
-    for name in links:
-        vote_to_the_end(name)
-    assert (reloaded(contest).ledger.votes, verify(contest).passed) == (6, True)
-
-
-def test_clearing_lets_testers_start_afresh_and_can_be_reversed():
-    contest = add_votes(make_contest(2, quota=1), [("Item 1", "Item 2", "tie")])
-    invitations.invite(contest, ["A guest"])
-    guest = Visitor(Client(), invitations.current(contest).get().link(contest.url))
-    stranger = Visitor(Client(), contest.url)
-    guest.vote()
-    stranger.vote()
-    tested = ratings(contest)
-
-    corrections.clear_votes(contest, Voter.objects.latest("pk").pk)
-    assert reloaded(contest).ledger.votes == 1
-    for voter in (guest, stranger):
-        assert "0 of 1 vote" in voter.reload().text
-        assert len(voter.hand) == 1
-    assert "A guest" in guest.reload().text
-
-    corrections.restore_cleared(contest)
-    assert ratings(contest) == tested
-    assert verify(contest).passed

@@ -1,5 +1,7 @@
 """Making a contest, its settings, and opening, closing and deleting it."""
 
+from copy import copy
+
 from django.contrib import messages
 from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
@@ -8,11 +10,11 @@ from django.views.decorators.http import require_POST
 
 from ratings import jobs
 from ratings.editing import contests
+from ratings.editing.forms import NewContestForm, SettingsForm
 from ratings.models import Contest, State
 from ratings.results import reports
 from ratings.views import pages
 from ratings.views.access import managed, staff_only
-from ratings.views.forms import NewContestForm, SettingsForm
 
 _PAGE_SIZE = 50
 _NOW = {
@@ -37,20 +39,15 @@ def index(request: HttpRequest) -> HttpResponse:
 @managed
 def settings_page(request: HttpRequest, contest: Contest) -> HttpResponse:
     # The form edits a copy, so that the page around a refused form shows what is saved.
-    edited, fixed_k = Contest.objects.get(pk=contest.pk), contest.ledger.fixed_k
-    form = SettingsForm(pages.posted(request), instance=edited, initial={"fixed_k": fixed_k})
+    form = SettingsForm(pages.posted(request), instance=copy(contest))
     if form.is_valid():
-        # A contest that the clock has closed stays closed, whatever becomes of its closing time.
-        edited.state = contest.current_state
-        names = [*form.Meta.fields, "state"]
-        contests.update(
-            edited, [name for name in names if vars(edited)[name] != vars(contest)[name]]
-        )
-        if (new_k := form.cleaned_data["fixed_k"]) != fixed_k:
-            quick = reports.is_small(contest.ledger)
-            jobs.submit(contest, "set_k", "Changing K", quick=quick, fixed_k=new_k)
+        changes = form.changes
+        if "fixed_k" in changes:
+            quick, fixed_k = reports.is_small(contest.ledger), changes.pop("fixed_k")
+            jobs.submit(contest, "set_k", "Changing K", quick=quick, fixed_k=fixed_k)
+        contests.update(contest, changes)
         messages.success(request, "Settings saved.")
-        return redirect("dashboard", edited.slug)
+        return redirect("dashboard", contest.slug)
     return pages.page(request, "manage/settings.html", {"contest": contest, "form": form})
 
 
@@ -60,6 +57,8 @@ def set_state(request: HttpRequest, contest: Contest) -> HttpResponse:
     if request.POST.get("state") not in State.values:
         raise BadRequest
     state = State(request.POST["state"])
+    if pages.is_overtaken(request, now=contest.current_state, wanted=state):
+        return redirect("dashboard", contest.slug)
     contests.set_state(contest, state)
     messages.success(request, _NOW[state])
     return redirect("share" if state == State.OPEN else "dashboard", contest.slug)

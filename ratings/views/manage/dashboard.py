@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST, require_safe
 from facemash.templating import is_htmx
 from ratings import charts
 from ratings.models import Complaint, Contest, Job, Status
+from ratings.models.database import id_list
 from ratings.results import reports
 from ratings.views import pages
 from ratings.views.access import managed
@@ -54,5 +55,6 @@ def job_list(request: HttpRequest, contest: Contest) -> HttpResponse:
 @require_POST
 def dismiss_jobs(request: HttpRequest, contest: Contest) -> HttpResponse:
     with transaction.atomic():
-        contest.jobs.filter(stage__in=[Job.Stage.DONE, Job.Stage.FAILED]).delete()
+        finished = contest.jobs.filter(stage__in=[Job.Stage.DONE, Job.Stage.FAILED])
+        finished.filter(pk__in=id_list(pages.posted_ids(request, "jobs"))).delete()
     return pages.back(request, reverse("dashboard", args=[contest.slug]))

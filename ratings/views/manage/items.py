@@ -9,11 +9,12 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from ratings.editing import items
+from ratings.editing.forms import ItemForm
 from ratings.models import Contest, Item, Status
+from ratings.models.database import id_list
 from ratings.results import search
 from ratings.views import pages
 from ratings.views.access import managed
-from ratings.views.forms import ItemForm
 
 _PAGE_SIZE = 50
 _LISTED = (Status.ACTIVE, Status.PENDING, Status.RETIRED)
@@ -55,7 +56,7 @@ def item_list(request: HttpRequest, contest: Contest) -> HttpResponse:
 def edit_item(request: HttpRequest, contest: Contest, number: int) -> HttpResponse:
     form = ItemForm(pages.posted(request), instance=_item(contest, number))
     if form.is_valid():
-        items.edit(form.instance)
+        items.edit(form.instance, form.changes)
         messages.success(request, f"“{form.instance}” is saved.")
         return redirect(
             reverse("items", args=[contest.slug], query={"status": form.instance.status})
@@ -71,10 +72,10 @@ def set_status(request: HttpRequest, contest: Contest, number: int) -> HttpRespo
     listing = reverse("items", args=[contest.slug])
     if wanted == "keep":
         with transaction.atomic():
-            item.complaints.all().delete()
-    elif wanted in _DONE:
-        messages.success(request, f"“{item}” {_DONE[Status(wanted)]}")
-        items.set_status(item, Status(wanted))
-    else:
+            item.complaints.filter(pk__in=id_list(pages.posted_ids(request, "reports"))).delete()
+    elif wanted not in _DONE:
         raise BadRequest
+    elif not pages.is_overtaken(request, now=Status(item.status), wanted=wanted):
+        items.set_status(item, Status(wanted))
+        messages.success(request, f"“{item}” {_DONE[Status(wanted)]}")
     return redirect(listing) if wanted == Status.DELETED else pages.back(request, listing)

@@ -14,6 +14,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST, require_safe
 
 from ratings import jobs
+from ratings.editing.forms import PICTURE_TYPES
 from ratings.files import limits, shelf, sources
 from ratings.files.errors import BadFile
 from ratings.files.text import extension_of, one_line
@@ -21,7 +22,6 @@ from ratings.models import Contest
 from ratings.results import reports
 from ratings.views import pages
 from ratings.views.access import managed
-from ratings.views.forms import PICTURE_TYPES
 from ratings.views.leaderboard import attachment
 
 if TYPE_CHECKING:

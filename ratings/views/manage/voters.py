@@ -27,6 +27,7 @@ _PAGE_SIZE = 50
 def voter_list(request: HttpRequest, contest: Contest) -> HttpResponse:
     report = reports.get(contest, "audit", polling=is_htmx(request))
     context: dict[str, Any] = {"contest": contest, "report": report}
+    context["clearings"] = contest.clearings.order_by("-pk")
     if report:
         page = pages.paged(request, len(report.value.listing), _PAGE_SIZE)
         context |= {"page": page, "rows": _rows(contest, report.value, pages.span(page))}
@@ -53,6 +54,7 @@ def _rows(contest: Contest, audit: "Audit", span: slice) -> list[dict[str, Any]]
             "flag": flags.get(index),
         }
         for index in indexes
+        if audit.voter_ids[index] in voters
     ]
 
 
@@ -66,7 +68,7 @@ def _correct(
 @managed
 @require_POST
 def set_excluded(request: HttpRequest, contest: Contest, number: int) -> HttpResponse:
-    voter = get_object_or_404(contest.voters, pk=number, staged=False)
+    voter = get_object_or_404(contest.voters, pk=number, staged=False, clearing=None)
     excluded = request.POST.get("excluded") == "yes"
     label = f"Excluding {voter}" if excluded else f"Counting {voter} again"
     return _correct(request, contest, "set_excluded", label, voter_ids=[number], excluded=excluded)
@@ -76,20 +78,18 @@ def set_excluded(request: HttpRequest, contest: Contest, number: int) -> HttpRes
 @require_POST
 def correct_all(request: HttpRequest, contest: Contest) -> HttpResponse:
     match request.POST.get("action"):
-        case "exclude_flagged":
-            report = reports.get(contest, "audit")
-            suspects = report.value.suspects if report else []
-            label = f"Excluding {counted(len(suspects), 'flagged voter')}"
-            return _correct(
-                request, contest, "set_excluded", label, voter_ids=suspects, excluded=True
-            )
-        case "include_all":
-            ids = list(contest.voters.filter(excluded=True).values_list("pk", flat=True))
+        case "exclude":
+            ids = pages.posted_ids(request, "voters")
+            label = f"Excluding {counted(len(ids), 'flagged voter')}"
+            return _correct(request, contest, "set_excluded", label, voter_ids=ids, excluded=True)
+        case "include":
+            ids = pages.posted_ids(request, "voters")
             label = f"Counting {counted(len(ids), 'voter')} again"
             return _correct(request, contest, "set_excluded", label, voter_ids=ids, excluded=False)
         case "clear":
-            last = contest.voters.order_by("pk").values_list("pk", flat=True).last() or 0
-            return _correct(request, contest, "clear_votes", "Clearing test votes", last_voter=last)
+            last = contest.votes.order_by("pk").values_list("pk", flat=True).last() or 0
+            return _correct(request, contest, "clear_votes", "Clearing test votes", last_vote=last)
         case "restore":
-            return _correct(request, contest, "restore_cleared", "Bringing back cleared votes")
+            label, chosen = "Bringing back cleared votes", pages.posted_ids(request, "clearing")[0]
+            return _correct(request, contest, "restore_cleared", label, clearing_id=chosen)
     raise BadRequest

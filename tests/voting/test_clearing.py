@@ -1,0 +1,171 @@
+"""Clearing test votes and bringing them back, through the Voters page."""
+
+from itertools import count
+
+import pytest
+from django.test import Client
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ratings.editing import invitations
+from ratings.models import Voter
+from ratings.models.database import insert_rows
+from ratings.results import reports
+from ratings.voting import clearing, corrections
+from ratings.voting.replay import verify
+from tests.factories import add_votes, make_contest, ratings, reloaded, run_jobs
+from tests.forms import form_with
+from tests.voters import Visitor
+
+_slugs = count()
+
+
+@pytest.fixture
+def contest(owner):
+    return make_contest(20, owner=owner)
+
+
+@pytest.fixture
+def press(owner_client):
+    return lambda button: form_with(owner_client, "/manage/test/voters/", button).send().text
+
+
+def guest_of(contest, name="Guest 1"):
+    invitations.invite(contest, [name])
+    return Visitor(Client(), invitations.current(contest).get(name=name).link(contest.url))
+
+
+def cast(voter, votes):
+    """So many, or as many as the voter may."""
+    voter.reload()
+    for turn in range(votes):
+        if voter.hand:
+            voter.vote(["left", "right"][turn % 2])
+
+
+def counted(contest):
+    check = verify(contest)
+    assert check.passed
+    return check.replayed_votes
+
+
+def test_each_clearing_comes_back_by_itself(contest, press):
+    cast(Visitor(Client(), contest.url), 50)
+    assert "Set aside 50 votes of 1 voter. The ratings now rest on 0 votes." in press("Clear")
+    cast(Visitor(Client(), contest.url), 30)
+    real = ratings(contest)
+    press("Clear")
+    assert "Brought back 30 votes of 1 voter." in press("Bring back")
+    assert (counted(contest), ratings(contest)) == (30, real)
+    press("Bring back")
+    assert counted(contest) == 80
+
+
+@pytest.mark.parametrize("invited", [False, True])
+def test_a_quota_holds_through_a_round_trip(owner, press, invited):
+    contest = make_contest(20, owner=owner, quota=5)
+    voter = guest_of(contest) if invited else Visitor(Client(), contest.url)
+    cast(voter, 9)
+    press("Clear")
+    assert "0 of 5 votes" in voter.reload().text
+    cast(voter, 9)
+    press("Bring back")
+    cast(voter, 9)
+    assert counted(contest) == 5
+
+
+def test_a_click_in_between_costs_nothing_and_is_told_of(contest, press):
+    guest, newcomer = guest_of(contest), Visitor(Client(), contest.url)
+    cast(guest, 40)
+    press("Clear")
+    cast(guest, 1)
+    cast(newcomer, 2)
+    outcome = press("Bring back")
+    assert "Brought back 40 votes of 1 voter." in outcome
+    assert "cast meanwhile is set aside: 1 vote of 1 voter." in outcome
+    assert (counted(contest), "You have cast 40 votes" in guest.reload().text) == (42, True)
+    press("Bring back")
+    assert counted(contest) == 3
+
+
+def test_imported_votes_stay_and_nothing_to_clear_is_said(contest, press):
+    add_votes(contest, [("Item 1", "Item 2", "tie")])
+    assert "There were no votes to clear." in press("Clear")
+    assert (counted(contest), contest.clearings.count()) == (1, 0)
+
+
+def test_a_stale_button_brings_nothing_else_back(contest, owner_client, press):
+    for votes in (2, 3):
+        cast(Visitor(Client(), contest.url), votes)
+        press("Clear")
+    stale = form_with(owner_client, "/manage/test/voters/", "Bring back")
+    press("Bring back")
+    assert "brought back already" in stale.send().text
+    assert counted(contest) == 3
+
+
+def test_exclusions_and_new_links_made_meanwhile_hold(contest, press):
+    cheat = Visitor(Client(), contest.url)
+    cast(cheat, 4)
+    cast(guest_of(contest), 3)
+    press("Clear")
+    cast(cheat, 1)
+    corrections.set_excluded(contest, [contest.voters.latest("pk").pk], True)
+    invitations.revoke(old := invitations.current(contest).get())
+    invitations.renew(invitations.current(contest).get())
+    press("Bring back")
+    assert counted(contest) == 3
+    assert Client().get(old.link(contest.url)).status_code == 403
+    assert "You have cast 3 votes" in guest_of(contest).reload().text
+
+
+@settings(max_examples=25)
+@given(st.lists(st.tuples(st.integers(0, 3), st.sampled_from([*"vvvxcb"])), max_size=14))
+def test_a_round_trip_changes_nothing_whatever_came_before(db, steps):
+    contest = make_contest(5, slug=f"mix-{next(_slugs)}", quota=3)
+    people = [guest_of(contest, f"Guest {n}") for n in (1, 2)]
+    people += [Visitor(Client(), contest.url) for _ in range(2)]
+
+    def clear():
+        clearing.clear(contest, 10**9)
+
+    for who, action in steps:
+        if action == "v":
+            cast(people[who], 2)
+        elif action == "x":
+            present = contest.voters.filter(clearing=None).order_by("pk")[who:][:1]
+            corrections.set_excluded(contest, [voter.pk for voter in present], True)
+        elif action == "c":
+            clear()
+        elif chosen := contest.clearings.order_by("pk")[who % 2 :].first():
+            clearing.bring_back(contest, chosen.pk)
+        assert counted(contest) <= 3 * len(people)
+
+    def state():
+        rows = [model.order_by("pk").values() for model in (contest.voters, contest.clearings)]
+        return ratings(contest), reloaded(contest).ledger.onlookers, *map(list, rows)
+
+    before, earlier = state(), list(contest.clearings.values_list("pk", flat=True))
+    clear()
+    for made in contest.clearings.exclude(pk__in=earlier):
+        clearing.bring_back(contest, made.pk)
+    assert state() == before
+
+
+def test_more_voters_than_a_statement_has_variables(contest):
+    shared = {"contest": contest.pk}
+    insert_rows(Voter, ["key"], [(str(n),) for n in range(260_000)], shared)
+    cast(Visitor(Client(), contest.url), 2)
+    corrections.set_excluded(contest, list(contest.voters.values_list("pk", flat=True)), True)
+    assert counted(contest) == 0
+    assert "Set aside 0 votes of 1 voter" in clearing.clear(contest, 10**9)
+
+
+def test_a_contest_with_many_void_votes_is_not_small(contest, monkeypatch):
+    monkeypatch.setattr(reports, "_SMALL_VOTES", 5)
+    assert reports.is_small(reloaded(contest).ledger)
+    cast(Visitor(Client(), contest.url), 11)
+    clearing.clear(contest, 10**9)
+    assert reports.get(reloaded(contest), "standings") is None
+    run_jobs()
+    assert reports.get(reloaded(contest), "standings").votes == 0
