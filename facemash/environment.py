@@ -4,7 +4,6 @@ import ipaddress
 import math
 import os
 import secrets
-import tempfile
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,6 +11,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
+
+from facemash import disk
 
 PACKAGE = Path(__file__).resolve().parent
 INSTALLED = (PACKAGE / "templates").is_dir()
@@ -24,9 +25,12 @@ FILES_FOLDER = "files"
 WRITE_WAIT_SECONDS = 5
 
 # A checkpoint makes every voter wait, so they come a quarter as often as by default.
+# On macOS, only `fullfsync` gets a commit past the drive's cache. Other systems ignore it.
 _SQLITE_SETTINGS = """
     PRAGMA journal_mode=WAL;
     PRAGMA synchronous=FULL;
+    PRAGMA fullfsync=ON;
+    PRAGMA checkpoint_fullfsync=ON;
     PRAGMA wal_autocheckpoint=4000;
     PRAGMA journal_size_limit=64000000"""
 
@@ -41,7 +45,7 @@ def data_folder() -> Path:
     else:
         folder = ASSETS / "data"
     try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        disk.make_folder(folder, mode=0o700)
     except OSError as error:
         raise ImproperlyConfigured(
             f"the data folder {folder} cannot be made ({error.strerror}). Set FACEMASH_DATA_DIR."
@@ -57,20 +61,10 @@ def secret_key(folder: Path) -> str:
     path = folder / SECRET_KEY_FILE
     try:
         if not path.exists():
-            _write_once(path, secrets.token_urlsafe(48))
+            disk.write_once(path, secrets.token_urlsafe(48))
         return path.read_text().strip()
     except OSError as error:
         raise ImproperlyConfigured(f"{path} cannot be used ({error.strerror}).") from error
-
-
-def _write_once(path: Path, text: str) -> None:
-    """Create an owner-only file whole. Of two processes that race, the first wins."""
-    with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
-        draft.write(text)
-        draft.flush()
-        os.fsync(draft.fileno())
-        with suppress(FileExistsError):
-            os.link(draft.name, path)
 
 
 def public_url() -> str:

@@ -1,16 +1,14 @@
 """Files on this machine's disk, and the ways in which storage fails for a while."""
 
 import errno
-import os
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage
 from django.db import InterfaceError, OperationalError
+
+from facemash import disk
 
 
 class BucketAway(OSError):
@@ -34,26 +32,14 @@ class DurableFileStorage(FileSystemStorage):
     """Puts a file on disk before the database row that names it is committed."""
 
     def _save(self, name: str, content: "File[Any]") -> str:
+        disk.make_folder(Path(self.path(name)).parent)
         try:
             saved: str = super()._save(name, content)  # type: ignore[misc]
             with self.open(saved, "r+b") as file:
-                os.fsync(file.fileno())
+                disk.flush(file.fileno())
+            disk.flush_name(Path(self.path(saved)))
         except OSError:
             # Half a file would keep a full disk full.
             self.delete(name)
             raise
         return saved
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A file that only its owner can read, and that takes its name once it is whole on disk."""
-    descriptor, draft = tempfile.mkstemp(".partial", f".{path.name}.", path.parent)
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            yield file
-            file.flush()
-            os.fsync(descriptor)
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)

@@ -22,7 +22,7 @@ from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
-from facemash.storage import replacing
+from facemash.disk import replacing
 from ratings.files import backup_tables, shelf
 from ratings.files.backup_tables import Table
 from ratings.files.errors import BadFile

@@ -24,7 +24,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
 from facemash import environment, preparation
-from facemash.storage import replacing
+from facemash.disk import replacing
 from ratings.files import backup_tables, backups
 from ratings.files.backup_tables import Table
 from ratings.files.backups import Manifest

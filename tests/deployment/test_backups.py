@@ -3,6 +3,8 @@ import json
 import shutil
 import signal
 import stat
+import subprocess
+import sys
 from collections import Counter
 from zipfile import ZipFile
 
@@ -11,7 +13,7 @@ import pytest
 from tests.crowds import Crowd, tally
 from tests.deployment.sample import assert_carries_on, observe
 from tests.factories import jpeg
-from tests.sites import new_database, post, wait_until
+from tests.sites import ROOT, new_database, post, wait_until
 from tests.voters import result_of
 
 
@@ -199,3 +201,19 @@ def test_ids_are_not_given_out_again_after_a_restore(copy, new_site):
     site.start("--workers", 1).visitor("drinks").vote()
     with site.connect() as database:
         assert database.execute("SELECT MAX(id) FROM ratings_vote").fetchall() == [(501,)]
+
+
+def test_the_drafts_of_killed_backups_do_not_pile_up(copy):
+    write = (
+        "import pathlib, sys; from facemash.disk import replacing\n"
+        "with replacing(pathlib.Path(sys.argv[1])): print(flush=True); input()"
+    )
+    pipes = {"cwd": ROOT, "stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    (copy.folder / ".another-programs.partial").touch()
+    with subprocess.Popen([sys.executable, "-c", write, copy.folder / "a.zip"], **pipes) as writer:
+        writer.stdout.readline()
+        copy.run("backup", "b.zip")
+        assert len(list(copy.folder.glob(".a.zip*"))) == 1, "a draft under way must stay"
+        writer.kill()
+    copy.run("backup", "b.zip")
+    assert [path.name for path in copy.folder.glob(".*")] == [".another-programs.partial"]
