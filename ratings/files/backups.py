@@ -8,11 +8,12 @@ files/PATH            pictures, and uploads that a job is waiting to read
 
 import json
 import shutil
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo, is_zipfile
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
 from django.apps import apps
 from django.conf import settings
@@ -23,11 +24,12 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
 from facemash.disk import replacing
+from facemash.environment import WRITE_WAIT_SECONDS
 from ratings.files import backup_tables, shelf
 from ratings.files.backup_tables import Table
-from ratings.files.errors import BadFile
+from ratings.files.errors import BadFile, all_quoted
 from ratings.files.limits import SIZES
-from ratings.models import Item, Job, Report
+from ratings.models import Item, Job, Report, Status
 from ratings.models.database import batches, snapshot
 from ratings.voting.claims import Progress, quietly
 from ratings.wording import counted
@@ -64,11 +66,11 @@ def file_member(path: str) -> str:
     return f"files/{path}"
 
 
-def back_up(path: Path, progress: Progress = quietly) -> Manifest:
+def back_up(path: Path, progress: Progress = quietly, *, allow_missing: bool = False) -> Manifest:
     """Save the site as it is at one moment. People may vote meanwhile."""
     if not path.parent.is_dir():
         raise BadFile(f"There is no folder {path.parent}.")
-    if path.exists() and not is_zipfile(path):
+    if path.exists() and not _is_backup(path):
         raise BadFile(f"{path} exists, and is not an earlier backup. Choose another name.")
     with replacing(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         # Pictures go first. That keeps the snapshot short, and has a picture safe already if its
@@ -84,6 +86,8 @@ def back_up(path: Path, progress: Progress = quietly) -> Manifest:
                 if model is not Report
             ]
         copied |= _copy_files(archive, files - copied, progress)
+        if not allow_missing:
+            _refuse_lost_pictures(files - copied)
         migrations = sorted(".".join(key) for key in applied)
         manifest = Manifest(
             FORMAT, made, migrations, tables, sorted(files & copied), sorted(files - copied)
@@ -93,13 +97,42 @@ def back_up(path: Path, progress: Progress = quietly) -> Manifest:
     return manifest
 
 
+def _is_backup(path: Path) -> bool:
+    try:
+        with ZipFile(path) as archive:
+            return {MANIFEST, SECRET_KEY} <= set(archive.namelist())
+    except (BadZipFile, IsADirectoryError):
+        return False
+
+
 def _files_in_use() -> set[str]:
-    pictures = Item.objects.values_list("contest", "picture").filter(picture__isnull=False)
     waiting = Job.objects.filter(stage__in=[Job.Stage.QUEUED, Job.Stage.RUNNING])
+    return {*_pictures(), *(job.arguments["path"] for job in waiting if "path" in job.arguments)}
+
+
+def _pictures() -> dict[str, Item]:
+    """By path. A deleted contest's are left out: they are being erased."""
+    items = Item.objects.filter(picture__isnull=False, contest__deleted=False)
     return {
-        *(shelf.picture_path(pk, str(name), size) for pk, name in pictures for size in SIZES),
-        *(job.arguments["path"] for job in waiting if "path" in job.arguments),
+        shelf.picture_path(item.contest_id, str(item.picture), size): item
+        for item in items.only("contest", "picture", "status", "title")
+        for size in SIZES
     }
+
+
+def _refuse_lost_pictures(missing: set[str]) -> None:
+    """A picture is not lost if its item has been deleted since the snapshot."""
+    deadline = time.monotonic() + WRITE_WAIT_SECONDS
+    while missing and (lost := {item for path, item in _pictures().items() if path in missing}):
+        # While an item is being deleted, it is retired for a moment with its files gone.
+        if any(item.status != Status.RETIRED for item in lost) or time.monotonic() > deadline:
+            titles = all_quoted(sorted(item.title for item in lost))
+            raise BadFile(
+                f"Nothing was saved: storage lacks {counted(len(lost), 'picture')}, of {titles}, "
+                f"such as {min(missing)}. Put the files back, import the pictures again, or delete "
+                "their items. To save the rest, choose a new name and add --allow-missing."
+            )
+        time.sleep(0.2)
 
 
 def _copy_table(archive: ZipFile, model: backup_tables.Model, progress: Progress) -> Table:

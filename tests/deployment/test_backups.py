@@ -10,9 +10,13 @@ from zipfile import ZipFile
 
 import pytest
 
+from ratings.editing import items
+from ratings.files import backups, shelf
+from ratings.files.errors import BadFile
+from ratings.models import Contest, Status
 from tests.crowds import Crowd, tally
 from tests.deployment.sample import assert_carries_on, observe
-from tests.factories import jpeg
+from tests.factories import jpeg, make_contest
 from tests.sites import ROOT, new_database, post, wait_until
 from tests.voters import result_of
 
@@ -165,13 +169,42 @@ def copy(furnished, new_site):
 
 
 def test_a_backup_replaces_only_an_earlier_one(copy, furnished):
-    assert "not an earlier backup" in refusal(copy, "backup", copy.data / "facemash.sqlite3")
+    with ZipFile(copy.folder / "photos.zip", "w") as archive:
+        archive.writestr("manifest.json", "{}")
+    photos = (copy.folder / "photos.zip").read_bytes()
+    for other in (copy.data / "facemash.sqlite3", "photos.zip"):
+        assert "not an earlier backup" in refusal(copy, "backup", other)
+    assert (copy.folder / "photos.zip").read_bytes() == photos
     assert "no folder" in refusal(copy, "backup", "absent/backup.zip")
+    shutil.copy(furnished.backup, copy.folder / "backup.zip")
+    assert "12 files" in copy.run("backup", "backup.zip").stdout
+
+
+def test_a_backup_that_would_lack_pictures_must_be_asked_for(copy, furnished):
+    earlier = shutil.copyfile(furnished.backup, copy.folder / "backup.zip")
     lost = next(copy.data.glob("files/**/*.jpg"))
     lost.unlink()
-    shutil.copy(furnished.backup, copy.folder / "backup.zip")
-    done = copy.run("backup", "backup.zip")
+    said = refusal(copy, "backup", earlier)
+    assert "lacks 1 picture" in said and lost.name in said and "--allow-missing" in said
+    assert earlier.read_bytes() == furnished.backup.read_bytes()
+    done = copy.run("backup", "rest.zip", "--allow-missing")
     assert lost.name in done.stderr and "11 files" in done.stdout
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_picture_that_is_being_deleted_is_not_lost(tmp_path, monkeypatch):
+    contest, erasing = make_contest(0, pictures=2), make_contest(0, pictures=1, slug="erasing")
+    Contest.objects.filter(pk=erasing.pk).update(deleted=True)
+    shelf.erase_picture(erasing, erasing.items.get().picture)
+    item = contest.items.first()
+    items.set_status(item, Status.RETIRED)
+    shelf.erase_picture(contest, item.picture)
+
+    with monkeypatch.context() as impatient, pytest.raises(BadFile, match="lacks 1 picture"):
+        impatient.setattr(backups, "WRITE_WAIT_SECONDS", 0)
+        backups.back_up(tmp_path / "backup.zip")
+    monkeypatch.setattr(backups.time, "sleep", lambda _: items.set_status(item, Status.DELETED))
+    assert len(backups.back_up(tmp_path / "backup.zip").files) == 3
 
 
 def test_an_upload_that_is_waiting_for_its_job_is_added_after_a_restore(copy, new_site):

@@ -17,8 +17,11 @@ class Command(FacemashCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, help="an earlier backup of this name is replaced")
+        parser.add_argument(
+            "--allow-missing", action="store_true", help="save even if pictures are lost"
+        )
 
-    def handle(self, *, file: Path, **options: Any) -> None:
+    def handle(self, *, file: Path, allow_missing: bool, **options: Any) -> None:
         # A scheduled backup that lacks the server's settings must not seem to succeed.
         if not holds_a_site():
             raise CommandError(
@@ -27,7 +30,7 @@ class Command(FacemashCommand):
             )
         preparation.check_secret_key()
         with self.progress() as progress:
-            manifest = back_up(file, progress)
+            manifest = back_up(file, progress, allow_missing=allow_missing)
         if manifest.missing_files:
             self.stderr.write(f"Missing from storage: {listed(manifest.missing_files)}.")
         self.stdout.write(f"Saved {manifest.summary()} in {file}. It holds secrets: keep it safe.")
