@@ -33,6 +33,16 @@ def require(*modules):
         pytest.skip(f"{missing[0]} is missing: .venv/bin/pip install -r .ci/requirements.txt")
 
 
+def from_the_manual(words, swaps):
+    """The one snippet of docs/deployment.md that holds these words, with some text swapped."""
+    page = (ROOT / "docs" / "deployment.md").read_text(encoding="utf-8")
+    (snippet,) = [text for text in re.findall(r"```\w*\n(.*?)```", page, re.S) if words in text]
+    for theirs, ours in swaps.items():
+        assert theirs in snippet
+        snippet = snippet.replace(theirs, str(ours))
+    return snippet
+
+
 class Service:
     stop_signal = signal.SIGTERM
 
@@ -174,19 +184,15 @@ class Nginx(Service):
             *("-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost"),
             *("-keyout", "privkey.pem", "-out", self.certificate),
         )
-        page = (ROOT / "docs" / "deployment.md").read_text(encoding="utf-8")
-        (site,) = re.findall(r"```nginx\n(.*?)```", page, re.DOTALL)
-        site = re.sub(r" *listen \[::\].*\n", "", site)
-        for theirs, ours in {
+        swaps = {
             "/etc/letsencrypt/live/vote.example.org": self.folder,
             "/var/log/nginx": self.folder,
             "vote.example.org": "localhost",
             "127.0.0.1:8000": f"127.0.0.1:{self.upstream_port}",
             "listen 443": f"listen 127.0.0.1:{self.port}",
             "listen 80": f"listen 127.0.0.1:{self.plain_port}",
-        }.items():
-            assert theirs in site
-            site = site.replace(theirs, str(ours))
+        }
+        site = re.sub(r" *listen \[::\].*\n", "", from_the_manual("upstream facemash", swaps))
         kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
         temporary = "".join(f"{kind}_temp_path {self.folder / kind};" for kind in kinds)
         http = f"access_log access.log; {temporary} {site}"
