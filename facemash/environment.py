@@ -62,9 +62,15 @@ def secret_key(folder: Path) -> str:
     try:
         if not path.exists():
             disk.write_once(path, secrets.token_urlsafe(48))
-        return path.read_text().strip()
+        key = path.read_text(errors="replace").strip()
     except OSError as error:
         raise ImproperlyConfigured(f"{path} cannot be used ({error.strerror}).") from error
+    if not key:
+        raise ImproperlyConfigured(
+            f"{path} is empty. Put back the secret_key that is in a backup. "
+            "Or delete the file, and run serve once with --new-secret-key."
+        )
+    return key
 
 
 def public_url() -> str:

@@ -9,12 +9,29 @@ from typing import Any
 
 from boto3.exceptions import Boto3Error
 from boto3.s3.transfer import TransferConfig
+from botocore import exceptions
 from botocore.config import Config
-from botocore.exceptions import BotoCoreError, ClientError
+from s3transfer.exceptions import RetriesExceededError
 from storages.backends.s3 import S3Storage
 
 from facemash.storage import BucketAway
 from facemash.turns import standing_aside
+
+_NO_ANSWER = (exceptions.ConnectionError, exceptions.HTTPClientError, RetriesExceededError)
+_FAILURES = (Boto3Error, exceptions.BotoCoreError, exceptions.ClientError, RetriesExceededError)
+_PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
+
+
+def _kind_of(error: Exception) -> type[OSError]:
+    if not isinstance(error, exceptions.ClientError):
+        return BucketAway if isinstance(error, _NO_ANSWER) else OSError
+    status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode")
+    code = error.response.get("Error", {}).get("Code")
+    # Amazon reports a slow upload with status 400.
+    if status in _PASSING_STATUSES or code == "RequestTimeout":
+        return BucketAway
+    # A download asks several times, and the file may be deleted in between.
+    return FileNotFoundError if status == 404 and code != "NoSuchBucket" else OSError
 
 
 def _over_the_network(method: Callable[..., Any]) -> Callable[..., Any]:
@@ -23,8 +40,8 @@ def _over_the_network(method: Callable[..., Any]) -> Callable[..., Any]:
         try:
             with standing_aside():
                 return method(*arguments)
-        except (Boto3Error, BotoCoreError, ClientError) as error:
-            raise BucketAway(f"The S3 bucket cannot be used: {error}") from error
+        except _FAILURES as error:
+            raise _kind_of(error)(f"The S3 bucket cannot be used: {error}") from error
 
     return guarded
 
@@ -54,8 +71,13 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
 
     @_over_the_network
     def _open(self, name: str, mode: str) -> Any:
-        # Opening it again downloads it now, rather than at the first read.
-        return super()._open(name, mode).open()
+        file = super()._open(name, mode)
+        try:
+            # Opening it again downloads it now, rather than at the first read.
+            return file.open()
+        except BaseException:
+            file.close()
+            raise
 
     _save = _over_the_network(S3Storage._save)
     delete = _over_the_network(S3Storage.delete)

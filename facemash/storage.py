@@ -1,18 +1,41 @@
 """Files on this machine's disk, and the ways in which storage fails for a while."""
 
 import errno
+import sqlite3
 from pathlib import Path
 from typing import Any
 
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage
-from django.db import InterfaceError, OperationalError
+from django.db import Error, InterfaceError, OperationalError
 
 from facemash import disk
 
+_DISK_FULL = "The server's disk is full"
+_DATABASE_AWAY = "The database is not answering"
+
+_SQLITE_OUTAGES = {
+    sqlite3.SQLITE_FULL: _DISK_FULL,
+    sqlite3.SQLITE_BUSY: _DATABASE_AWAY,
+    sqlite3.SQLITE_PROTOCOL: _DATABASE_AWAY,
+    # A used-up quota gives this, and so does a full disk under the log's index.
+    sqlite3.SQLITE_IOERR: _DATABASE_AWAY,
+}
+# By SQLSTATE, or by its class, which is its first two characters.
+_POSTGRESQL_OUTAGES = {
+    "53100": _DISK_FULL,
+    "08": _DATABASE_AWAY,  # connection exception
+    "25P03": _DATABASE_AWAY,  # idle in transaction for too long
+    "40": _DATABASE_AWAY,  # deadlock, or serialization failure
+    "53": _DATABASE_AWAY,  # insufficient resources
+    "55P03": _DATABASE_AWAY,  # lock not available
+    "57": _DATABASE_AWAY,  # cancelled, or shutting down
+    "58030": _DATABASE_AWAY,  # I/O error
+}
+
 
 class BucketAway(OSError):
-    """The object storage did not answer, or refused."""
+    """The object storage did not answer, or asked for patience."""
 
 
 def outage(error: BaseException) -> str | None:
@@ -20,12 +43,17 @@ def outage(error: BaseException) -> str | None:
     if isinstance(error, BucketAway):
         return "The picture storage is not answering"
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return "The server's disk is full"
-    if not isinstance(error, OperationalError | InterfaceError):
+        return _DISK_FULL
+    if not isinstance(error, Error):
         return None
-    if "disk is full" in str(error) or "No space" in str(error):
-        return "The server's disk is full"
-    return "The database is not answering"
+    # Django keeps the driver's own error as the cause.
+    if isinstance(error.__cause__, sqlite3.Error):
+        # The low byte of an extended code is its primary code.
+        return _SQLITE_OUTAGES.get(getattr(error.__cause__, "sqlite_errorcode", 0) & 0xFF)
+    if state := getattr(error.__cause__, "sqlstate", None):
+        return _POSTGRESQL_OUTAGES.get(state) or _POSTGRESQL_OUTAGES.get(state[:2])
+    # No database gave a verdict: the connection failed, or the wait in the writers' queue did.
+    return _DATABASE_AWAY if isinstance(error, OperationalError | InterfaceError) else None
 
 
 class DurableFileStorage(FileSystemStorage):

@@ -6,9 +6,10 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError
-from django.db import InterfaceError, OperationalError
+from django.db import Error
 
 from facemash import preparation
+from facemash.storage import outage
 from ratings.editing import contests
 from ratings.errors import Refusal
 from ratings.models import Contest, State
@@ -31,8 +32,9 @@ class FacemashCommand(BaseCommand):
             if self.migrates:
                 preparation.migrate()
             return super().execute(*args, **options)
-        except (OperationalError, InterfaceError) as error:
-            raise CommandError(f"The database cannot be used: {error}. Try again.") from error
+        except Error as error:
+            advice = " Try again." if outage(error) else ""
+            raise CommandError(f"The database cannot be used: {error}.{advice}") from error
         except BrokenPipeError:
             # The reader, such as `head`, has had enough.
             raise SystemExit(1) from None
