@@ -50,14 +50,17 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
     """Fails within seconds, with an error that the site can explain, and holds up no voter."""
 
     def __init__(self, **options: Any) -> None:
-        patience = Config(
+        config = Config(
             connect_timeout=3,
             read_timeout=10,
             retries={"mode": "standard", "total_max_attempts": 2},
             max_pool_connections=64,
+            # Several S3-compatible services refuse the checksums that boto3 adds by default.
+            request_checksum_calculation="when_required",
+            response_checksum_validation="when_required",
         )
         super().__init__(
-            client_config=patience,
+            client_config=config,
             transfer_config=TransferConfig(use_threads=False),
             max_memory_size=8 * 2**20,
             **options,

@@ -15,7 +15,7 @@ class Handler(BaseHTTPRequestHandler):
         self.server.headers += [name.lower() for name in self.headers]
         self.rfile.read(int(self.headers.get("Content-Length", 0)))
         status, code = (200, "") if self.command == "HEAD" else self.server.answer
-        body = f"<Error><Code>{code}</Code></Error>".encode() if code else b"data"
+        body = f"<Error><Code>{code}</Code></Error>".encode() if code else b""
         self.send_response(status)
         self.send_header("Content-Length", str(len(body)))
         self.send_header("ETag", '"tag"')
@@ -67,3 +67,11 @@ def test_a_file_that_is_deleted_as_it_is_opened_is_missing(service):
     service.answer = 404, "NoSuchKey"
     with pytest.raises(FileNotFoundError):
         service.storage.open("a.jpg")
+
+
+def test_no_optional_checksum_is_sent_or_asked_for(service):
+    service.storage.save("a.jpg", ContentFile(b"data"))
+    with service.storage.open("a.jpg") as file:
+        assert file.read() == b""
+    assert "authorization" in service.headers
+    assert not [name for name in service.headers if "checksum" in name or "trailer" in name]
