@@ -130,6 +130,7 @@ def database(folder: Path) -> dict[str, Any]:
         raise ImproperlyConfigured(f"DATABASE_URL cannot be read. {error}") from error
     if not config["NAME"]:
         raise ImproperlyConfigured("DATABASE_URL must end with the name of a database.")
+    config["ENGINE"] = "facemash.postgresql"
     options: Any = config.get("OPTIONS", {})
     config["OPTIONS"] = {
         # Only the vote path's statements are prepared. The ORM's cursors never are.
@@ -139,9 +140,6 @@ def database(folder: Path) -> dict[str, Any]:
         "keepalives_idle": 10,
         "keepalives_interval": 5,
         "tcp_user_timeout": 20_000,
-        # A host that vanishes in mid-vote must not keep its contest locked.
-        "options": f"-c lock_timeout={WRITE_WAIT_SECONDS}s "
-        "-c idle_in_transaction_session_timeout=60s",
         **options,
     }
     return config

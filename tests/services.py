@@ -1,4 +1,4 @@
-"""Throwaway PostgreSQL, S3 and nginx servers on free loopback ports.
+"""Throwaway PostgreSQL, PgBouncer, S3 and nginx servers on free loopback ports.
 
 `python -m tests.services COMMAND…` runs a command with DATABASE_URL set to such a PostgreSQL.
 """
@@ -140,6 +140,28 @@ class Postgres(Service):
         with suppress(psycopg.OperationalError), psycopg.connect(self.url):
             return True
         return False
+
+
+class PgBouncer(Service):
+    """In front of a `Postgres`, with its default settings, which pool whole sessions."""
+
+    # Newer releases take SIGTERM to mean "once every client has left".
+    stop_signal = signal.SIGQUIT
+
+    def __init__(self, postgres):
+        super().__init__()
+        self.postgres = postgres
+
+    def prepare(self):
+        (self.folder / "users").write_text('"facemash" ""\n')
+        (self.folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={self.postgres.port}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\n"
+            "unix_socket_dir =\nauth_type = trust\nauth_file = users\n"
+        )
+
+    def command(self):
+        return [program("pgbouncer", "/usr/sbin"), "pgbouncer.ini"]
 
 
 class S3(Service):
