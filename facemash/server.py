@@ -89,7 +89,7 @@ def granian_options(host: str, port: int, workers: int) -> dict[str, Any]:
 
 
 def run(host: str, port: int, workers: int) -> None:
-    """Serve until SIGINT or SIGTERM, then finish the requests under way."""
+    """Serve until SIGINT, SIGTERM or SIGHUP, then finish the requests under way."""
     connections.close_all()
     _allow_many_open_files()
     server = _Server("facemash", **granian_options(host, port, workers))
@@ -97,7 +97,28 @@ def run(host: str, port: int, workers: int) -> None:
         # Forked workers start with Django loaded, which halves the time to the first page. It is
         # safe because this process has no database open, and its other threads only wait.
         WorkerProcess._spawn_method = "fork"
+    _stop_with_the_terminal(server)
     server.serve(target_loader=_load_site, wrap_loader=False)
+
+
+def _stop_with_the_terminal(server: _Server) -> None:
+    if sys.platform == "win32":
+        # Ctrl-C cannot interrupt Granian's wait, so its handler never runs. Python also reports
+        # each signal on this socket, where a thread can hear of it.
+        reader, writer = socket.socketpair()
+        writer.setblocking(False)
+        signal.set_wakeup_fd(writer.detach())
+
+        def listen() -> None:
+            reader.recv(1)
+            server.signal_handler_interrupt()  # type: ignore[no-untyped-call]
+
+        server.on_startup(threading.Thread(target=listen, daemon=True).start)
+    else:
+        # Granian takes SIGHUP to mean "reload", even under nohup, which has us ignore it.
+        ignored = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+        handler = signal.SIG_IGN if ignored else server.signal_handler_interrupt
+        server.on_startup(lambda: signal.signal(signal.SIGHUP, handler))
 
 
 def _allow_many_open_files() -> None:
@@ -131,10 +152,12 @@ def _run_jobs() -> None:
 
 def _end_with_parent() -> None:
     """Stop when the server says so, or dies. Orphans would keep its port from the next start."""
-    if sys.platform != "win32":
-        # Ctrl-C reaches every process, just before the server's own order to stop. Of two signals
-        # that come together, both may go to a thread that cannot act on them.
-        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    # Ctrl-C and a hang-up reach every process, just before the server's own order to stop.
+    if sys.platform == "win32":
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+    else:
+        # Of two signals that come together, both may go to a thread that cannot act on them.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, signal.SIGHUP])
     # A forked process inherits the server's handler, which would swallow the order to stop.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     parent = multiprocessing.parent_process()

@@ -9,6 +9,7 @@ from facemash import preparation
 from ratings.files.backups import back_up
 from ratings.files.restoring import holds_a_site
 from ratings.management.base import FacemashCommand
+from ratings.management.paths import one_path
 from ratings.wording import listed
 
 
@@ -16,7 +17,7 @@ class Command(FacemashCommand):
     help = "Save the database, pictures and secret key in one file. People may vote meanwhile."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path, help="an earlier backup of this name is replaced")
+        parser.add_argument("file", type=one_path, help="an earlier backup of this name is replaced")
         parser.add_argument(
             "--allow-missing", action="store_true", help="save even if pictures are lost"
         )

@@ -6,6 +6,7 @@ from django.core.management import CommandError
 
 from ratings.files.item_import import import_items
 from ratings.management.base import FacemashCommand, contest_to_fill, whereabouts
+from ratings.management.paths import matching_paths
 
 
 class Command(FacemashCommand):
@@ -13,10 +14,11 @@ class Command(FacemashCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("slug", help="the contest, which is made if it does not exist")
-        parser.add_argument("paths", nargs="+", type=Path, metavar="path")
+        parser.add_argument("matches", nargs="+", type=matching_paths, metavar="path")
         parser.add_argument("--open", action="store_true", help="open a draft for voting")
 
-    def handle(self, *, slug: str, paths: list[Path], **options: Any) -> None:
+    def handle(self, *, slug: str, matches: list[list[Path]], **options: Any) -> None:
+        paths = [path for each in matches for path in each]
         with contest_to_fill(slug, opened=options["open"]) as contest:
             with self.progress() as progress:
                 outcome = import_items(contest, paths, progress)

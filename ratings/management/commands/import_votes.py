@@ -7,6 +7,7 @@ from django.core.management import CommandError
 from ratings.files.errors import BadFile
 from ratings.files.vote_import import import_votes, read_log
 from ratings.management.base import FacemashCommand, contest_to_fill, whereabouts
+from ratings.management.paths import one_path
 from ratings.maths.elo import LARGEST_K, SMALLEST_K
 
 
@@ -15,7 +16,7 @@ class Command(FacemashCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("slug", help="the contest, which is made if it does not exist")
-        parser.add_argument("file", type=Path, help="CSV, TSV, Excel, JSON or JSON Lines")
+        parser.add_argument("file", type=one_path, help="CSV, TSV, Excel, JSON or JSON Lines")
         parser.add_argument("--k", type=float, help="fix the contest's K, as in textbook Elo")
         parser.add_argument("--open", action="store_true", help="open a draft for voting")
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from ratings.files.restoring import restore
 from ratings.management.base import FacemashCommand
+from ratings.management.paths import one_path
 
 
 class Command(FacemashCommand):
@@ -13,7 +14,7 @@ class Command(FacemashCommand):
     migrates = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path)
+        parser.add_argument("file", type=one_path)
 
     def handle(self, *, file: Path, **options: Any) -> None:
         with self.progress() as progress:
