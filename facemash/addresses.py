@@ -2,6 +2,8 @@
 
 import ipaddress
 import os
+import socket
+from contextlib import suppress
 
 from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
@@ -28,17 +30,30 @@ def keyed_hash(text: str) -> str:
     return salted_hmac("facemash.addresses", text, algorithm="sha256").hexdigest()[:32]
 
 
-def lan_url() -> str | None:
-    """Where other devices on this network find the site, if they can."""
+def lan_urls() -> list[str]:
+    """Where other devices may find the site, the likeliest first."""
     port = os.environ.get(SHARED_PORT)
-    if not port:
-        return None
+    return [f"http://{address}:{port}" for address in own_addresses()] if port else []
+
+
+def own_addresses() -> list[str]:
     import ifaddr
 
     own = [ip.ip for card in ifaddr.get_adapters() for ip in card.ips if isinstance(ip.ip, str)]
-    # Home routers use the first range, offices the second, and containers the third.
-    for prefix in ("192.168.", "10.", "172."):
-        for address in own:
-            if address.startswith(prefix):
-                return f"http://{address}:{port}"
+    routed = _default_routes_address()
+
+    def doubts(address: str) -> tuple[bool, ...]:
+        # A card that found no network makes up a 169.254 address. Docker's and VirtualBox's own
+        # networks give this machine the router's.
+        return address != routed, address.startswith("169.254."), address.endswith(".1")
+
+    return sorted((address for address in own if not address.startswith("127.")), key=doubts)
+
+
+def _default_routes_address() -> str | None:
+    with suppress(OSError), socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
+        # For UDP, this only looks up a route: nothing is sent. The address is one kept for
+        # examples, so it is on no local network.
+        probe.connect(("198.51.100.1", 9))
+        return str(probe.getsockname()[0])
     return None

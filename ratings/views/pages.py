@@ -13,7 +13,7 @@ from django.shortcuts import render
 from django.utils.cache import patch_vary_headers
 from django.utils.http import url_has_allowed_host_and_scheme
 
-from facemash.addresses import lan_url
+from facemash.addresses import lan_urls
 from facemash.templating import is_htmx
 from ratings.files.text import one_line
 
@@ -48,7 +48,7 @@ def public_address(request: HttpRequest, path: str) -> str:
         return f"{settings.PUBLIC_URL}{path}"
     address = request.build_absolute_uri(path)
     # The owner is often at localhost, where no phone on the Wi-Fi can follow.
-    return f"{lan}{path}" if is_this_machine(address) and (lan := lan_url()) else address
+    return f"{lan[0]}{path}" if is_this_machine(address) and (lan := lan_urls()) else address
 
 
 def is_this_machine(address: str) -> bool:

@@ -17,7 +17,9 @@ class Command(FacemashCommand):
     help = "Save the database, pictures and secret key in one file. People may vote meanwhile."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=one_path, help="an earlier backup of this name is replaced")
+        parser.add_argument(
+            "file", type=one_path, help="an earlier backup of this name is replaced"
+        )
         parser.add_argument(
             "--allow-missing", action="store_true", help="save even if pictures are lost"
         )

@@ -36,9 +36,11 @@ class Command(FacemashCommand):
             os.environ[addresses.SHARED_PORT] = str(port)
         shown = "127.0.0.1" if everywhere else f"[{host}]" if ":" in host else host
         address = settings.PUBLIC_URL or f"http://{shown}:{port}"
+        lan = [] if settings.PUBLIC_URL else addresses.lan_urls()
         lines = {
             "Facemash is at": f"{address}/",
-            "Other devices": not settings.PUBLIC_URL and addresses.lan_url(),
+            "Other devices": lan and lan[0],
+            "If that fails": lan[1:] and f"set FACEMASH_URL to {' or '.join(lan[1:])}",
             "Data folder": settings.DATA_DIR,
             "Manage it at": f"{address}/manage/",
             "First login": preparation.make_first_admin(),
