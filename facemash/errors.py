@@ -1,10 +1,13 @@
 """Error pages. They touch neither the database nor the session, which may be what failed."""
 
 import logging
+import re
 import sys
 
+from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
 from django.http import HttpRequest, HttpResponse
+from django.middleware.csrf import REASON_NO_CSRF_COOKIE
 from django.template.loader import render_to_string
 
 from facemash.storage import outage
@@ -38,9 +41,23 @@ def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
-    return error_page(
-        request, 403, "This page has gone stale", "Allow cookies for this site, and reload."
-    )
+    if reason == REASON_NO_CSRF_COOKIE:
+        return error_page(
+            request, 403, "A cookie is missing", "Allow cookies for this site, and reload."
+        )
+    # Django's other reasons begin with what it checked: "CSRF token", "Origin" and so on.
+    if not reason.startswith(("Origin", "Referer")):
+        return error_page(request, 403, "This page has gone stale", "Reload it, and try again.")
+    header = request.headers.get("Origin") or request.headers.get("Referer", "")
+    if sender := re.match(r"https?://[\w.:\[\]-]{2,}", header):
+        ours = settings.PUBLIC_URL or f"{request.scheme}://{request.get_host()}"
+        advice = (
+            f"It came from {sender[0]}, but this site is at {ours}. If you run it and both are "
+            "yours, set FACEMASH_URL to the address that visitors use, with its port."
+        )
+        return error_page(request, 403, "That form came from another address", advice)
+    advice = "Open this site in a tab of its own. If that fails, something is hiding referrers."
+    return error_page(request, 403, "Your browser did not say where that form came from", advice)
 
 
 def not_found(request: HttpRequest, exception: object) -> HttpResponse:
