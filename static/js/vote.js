@@ -11,7 +11,6 @@
   // A double click or a held key must not answer the next ballot too.
   const DEAF_MS = 200;
   const DOUBLE_CLICK_MS = 400;
-  const KEYS = { arrowleft: "left", arrowright: "right", arrowdown: "tie", t: "tie", s: "skip" };
 
   let shown = forms()[0];
   let shownAt = -Infinity;
@@ -21,6 +20,7 @@
   let focusOn = null;
 
   const outbox = new Outbox(booth.dataset.url, send, render);
+  const keys = new Keys(ballots);
 
   /** One request through htmx. Resolves to its XHR, whose status is 0 if nothing came back. */
   async function request(method, address, values) {
@@ -134,8 +134,9 @@
     const form = forms()[0];
     const deaf = clicks > 1 ? DOUBLE_CLICK_MS : DEAF_MS;
     if (!form || booth.matches(".undoing") || performance.now() - shownAt < deaf) return;
-    // Whoever tabbed to a button stays on it in the next ballot.
-    focusOn = form.querySelector("button:focus-visible")?.value;
+    // Whoever tabbed into the ballot stays in the next one, on the same button.
+    const focused = form.querySelector(":focus-visible");
+    focusOn = focused && (focused.value || "left");
     undoForm.elements.ballot.value = tokenOf(form);
     offerUndo(Number(booth.dataset.undoSeconds));
     outbox.add({ path: "vote/", values: { ballot: tokenOf(form), choice } });
@@ -161,6 +162,8 @@
     const target = event.target.closest("[name=choice], #undo button, .zoom, #zoom");
     if (!target) return;
     event.preventDefault();
+    // Left on a button that the pointer pressed, the focus would turn Space from scrolling to voting.
+    if (event.detail) target.blur();
     if (target === zoom) {
       zoom.close();
       // The second half of a double click would land on the ballot behind.
@@ -171,12 +174,12 @@
   });
 
   addEventListener("keydown", (event) => {
-    if (zoom.open || event.altKey || event.ctrlKey || event.metaKey) return;
-    const key = event.key.toLowerCase();
-    if (key in KEYS || key === "u" || event.repeat && key === "enter") event.preventDefault();
-    if (event.repeat) return;
-    if (key in KEYS) choose(KEYS[key]);
-    else if (key === "u") undo();
+    if (zoom.open) return;
+    const action = keys.actionOf(event);
+    if (action || event.repeat && event.key === "Enter") event.preventDefault();
+    if (!action || event.repeat) return;
+    if (action === "undo") undo();
+    else choose(action);
   });
 
   addEventListener("beforeunload", (event) => {

@@ -28,6 +28,14 @@ def press(page, key):
     page.keyboard.press(key)
 
 
+def embed_in(page):
+    """The embedded voting page, once it has loaded."""
+    embed = page.locator("iframe").content_frame
+    expect(ballot(embed)).to_be_visible(timeout=15_000)
+    page.frames[1].wait_for_load_state()
+    return embed
+
+
 def expect_votes(page, count):
     expect(page.locator("#unconfirmed")).to_be_hidden(timeout=15_000)
     expect(page.locator(".count")).to_contain_text(f"cast {count} vote")

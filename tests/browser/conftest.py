@@ -1,4 +1,7 @@
+import http.server
 import shutil
+import threading
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -10,6 +13,7 @@ from tests.sites import PASSWORD, Site
 PHONE = {"viewport": {"width": 390, "height": 750}, "has_touch": True, "is_mobile": True}
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+_slugs = count()
 
 
 def launch(playwright, *flags):
@@ -44,6 +48,48 @@ def site(tmp_path_factory):
         yield running.start("--demo")
     finally:
         running.close()
+
+
+@pytest.fixture
+def fresh(site):
+    """Makes a contest of so many texts, and returns its slug."""
+
+    def make(items=8):
+        slug = f"fresh-{next(_slugs)}"
+        site.add_list(slug, items)
+        return slug
+
+    return make
+
+
+@pytest.fixture
+def blog(site, fresh):
+    """The address of a long page on another site, which embeds a new contest."""
+    slug = fresh()
+    change_contest(site, slug, "allows_embedding = TRUE")
+    html = f"""<!doctype html><body style="height: 4000px">
+        <iframe src="{site.url}/c/{slug}/embed/" width="800" height="600"></iframe>"""
+
+    class Blog(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.send_header("Content-Type", "text/html")
+            self.end_headers()
+            self.wfile.write(html.encode())
+
+        def log_message(self, *_):
+            pass
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Blog) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        # To a browser, localhost and 127.0.0.1 are different sites.
+        yield f"http://localhost:{server.server_port}/"
+        server.shutdown()
+
+
+def change_contest(site, slug, assignments):
+    with site.connect() as database:
+        database.execute(f"UPDATE ratings_contest SET {assignments} WHERE slug = '{slug}'")
 
 
 @pytest.fixture

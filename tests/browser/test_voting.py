@@ -1,26 +1,11 @@
 import gzip
 import re
-from itertools import count
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser.acting import LOOKING_MS, ballot, click, expect_votes, press, sides, token
 from tests.browser.conftest import DESKTOP, PHONE, assert_accessible, assert_fits
-
-_slugs = count()
-
-
-@pytest.fixture
-def fresh(site):
-    """Makes a contest of so many texts, and returns its slug."""
-
-    def make(items=8):
-        slug = f"fresh-{next(_slugs)}"
-        site.add_list(slug, items)
-        return slug
-
-    return make
 
 
 def test_a_click_counts_shows_its_points_and_reaches_the_leaderboard(page, fresh):
