@@ -18,9 +18,11 @@
   let undoTimer;
   let wantsHand = false;
   let focusOn = null;
+  let announcedNote;
 
   const outbox = new Outbox(booth.dataset.url, send, render);
   const keys = new Keys(ballots);
+  const pictures = new Pictures(ballots, announceFailedPicture);
 
   /** One request through htmx. Resolves to its XHR, whose status is 0 if nothing came back. */
   async function request(method, address, values) {
@@ -77,7 +79,7 @@
     const ordered = held.map((token) => kept.get(token)).filter(Boolean);
     if (forms().some((form, place) => form !== ordered[place])) ballots.append(...ordered);
     [...ballots.querySelectorAll(".ending")].slice(0, held.length ? undefined : -1).forEach((old) => old.remove());
-    ballots.querySelectorAll("img").forEach((image) => image.decode().catch(() => {}));
+    pictures.watch();
   }
 
   async function fetchHand() {
@@ -105,6 +107,7 @@
 
     const current = forms()[0] ?? ballots.querySelector(".ending");
     if (current && current !== shown) present(current);
+    announceFailedPicture();
     const lacksBallots = !current && heldTokens().length > 0 && !byId("tally").textContent.includes("Not counted");
     if (!waiting.length && (wantsHand || lacksBallots)) fetchHand();
   }
@@ -116,6 +119,12 @@
     const names = [...current.querySelectorAll(".words b")].map((title) => title.textContent);
     if (current.matches(".ending")) announce(current.querySelector("h2").textContent);
     else announce(names.length === 2 ? `Next: ${names.join(", or ")}` : "Next pair");
+  }
+
+  function announceFailedPicture() {
+    const note = forms()[0]?.querySelector("[data-picture=failed] .if-failed");
+    if (note && note !== announcedNote) announce(note.textContent);
+    announcedNote = note;
   }
 
   function announce(text) {
@@ -134,6 +143,7 @@
     const form = forms()[0];
     const deaf = clicks > 1 ? DOUBLE_CLICK_MS : DEAF_MS;
     if (!form || booth.matches(".undoing") || performance.now() - shownAt < deaf) return;
+    if (choice !== "skip" && !pictures.areReady(form)) return;
     // Whoever tabbed into the ballot stays in the next one, on the same button.
     const focused = form.querySelector(":focus-visible");
     focusOn = focused && (focused.value || "left");
