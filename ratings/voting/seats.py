@@ -47,6 +47,11 @@ class Record(NamedTuple):
         )
 
 
+def voter_tag(key: str) -> str:
+    """Tells a voter from others who use the same browser. Nobody can vote with it."""
+    return blake2b(key.encode(), digest_size=6, person=b"facemash voter").hexdigest()
+
+
 @dataclass(slots=True)
 class Seat:
     contest: Contest
@@ -87,8 +92,7 @@ class Seat:
 
     @property
     def tag(self) -> str:
-        """Tells this voter from others who use the same browser. Nobody can vote with it."""
-        return blake2b(self.key.encode(), digest_size=6, person=b"facemash voter").hexdigest()
+        return voter_tag(self.key)
 
     @property
     def visitor_token(self) -> str:
