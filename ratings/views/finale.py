@@ -1,10 +1,13 @@
 """What a closed contest shows: its podium, and a gallery with credits."""
 
 from django.http import HttpRequest, HttpResponse
+from django.middleware.csrf import get_token
 
 from ratings.models import Contest
 from ratings.results import reports
 from ratings.views import access, pages, sharing
+from ratings.views.booth import Booth
+from ratings.voting.seats import voter_tag
 
 _GALLERY_SIZE = 48
 _PODIUM = 3
@@ -13,7 +16,14 @@ _PODIUM = 3
 def closed_page(request: HttpRequest, contest: Contest) -> HttpResponse:
     from ratings.results import leaderboard
 
-    context = {"contest": contest, **sharing.preview(request, contest)}
+    invitation = access.as_key(request.COOKIES.get(access.INVITATION_COOKIE))
+    context = {
+        "contest": contest,
+        # The browser may still hold clicks, and has to ask what became of them.
+        "booth": Booth(contest.url, "csrfmiddlewaretoken", get_token(request)),
+        "guest": voter_tag(invitation) if invitation else "",
+        **sharing.preview(request, contest),
+    }
     if not access.sees_results(request, contest):
         return pages.page(request, "closed.html", context | {"counting": False})
     report = reports.get(contest, "standings")

@@ -6,6 +6,7 @@
   const undoButton = undoForm.querySelector("button");
   const tokenOf = (form) => form.elements.ballot.value;
   const forms = () => [...ballots.querySelectorAll(".ballot")];
+  const saidLine = () => byId("tally").querySelector(".said");
   const heldTokens = () => byId("tally").dataset.held.split(" ").filter(Boolean);
 
   // A double click or a held key must not answer the next ballot too.
@@ -14,58 +15,28 @@
 
   let shown = forms()[0];
   let shownAt = -Infinity;
-  let trouble = "";
   let undoTimer;
   let wantsHand = false;
   let focusOn = null;
   let announcedNote;
 
-  const outbox = new Outbox(booth.dataset.url, send, render);
+  const sender = new Sender(answered, render);
+  const outbox = sender.outbox;
   const keys = new Keys(ballots);
   const pictures = new Pictures(ballots, announceFailedPicture);
 
-  /** One request through htmx. Resolves to its XHR, whose status is 0 if nothing came back. */
-  async function request(method, address, values) {
-    let xhr = { status: 0 };
-    const accept = ({ detail }) => {
-      xhr = detail.xhr;
-      detail.shouldSwap = xhr.responseText.includes('id="tally"');
-      detail.isError = false;
-      xhr.swapped = detail.shouldSwap;
-    };
-    ballots.addEventListener("htmx:beforeSwap", accept);
-    await htmx
-      .ajax(method, address, { source: ballots, target: ballots, swap: "beforeend settle:0", values })
-      .catch(() => {});
-    ballots.removeEventListener("htmx:beforeSwap", accept);
-    if (xhr.swapped) tidy();
-    return xhr;
-  }
-
-  function credentials() {
-    const field = undoForm.elements[0];
-    // Signing in from another tab changes the CSRF cookie, and with it what the server accepts.
-    const cookie = field.name !== "voter" && document.cookie.match(/(?:^|; )csrftoken=(\w+)/);
-    return { [field.name]: cookie ? cookie[1] : field.value };
-  }
-
-  async function send(entry) {
-    const xhr = await request("POST", booth.dataset.url + entry.path, {
-      ...entry.values,
-      ...credentials(),
-    });
-    const explained = xhr.status && xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
-    trouble = explained ? xhr.responseText : "No connection.";
-    // Anything else may be a proxy's error or a Wi-Fi sign-in page, and confirms nothing.
-    const refused = explained && [400, 403, 404].includes(xhr.status);
-    if (!xhr.swapped && !refused) return false;
-    if (refused) {
-      byId("tally").querySelector(".said").textContent = `Not counted. ${trouble}`;
-      wantsHand = xhr.status === 400;
-      if (!wantsHand) forms().forEach((form) => form.remove());
+  function answered({ html, said }) {
+    if (html) swapIn(html);
+    else {
+      saidLine().textContent = said;
+      wantsHand = true;
     }
-    announce(byId("tally").querySelector(".said").textContent);
-    return true;
+    announce(saidLine().textContent);
+  }
+
+  function swapIn(html) {
+    htmx.swap(ballots, html, { swapStyle: "beforeend", settleDelay: 0 });
+    tidy();
   }
 
   /** After a reply: keep one copy of each ballot that the server says we hold, in its order. */
@@ -84,32 +55,36 @@
 
   async function fetchHand() {
     wantsHand = false;
-    const said = byId("tally").querySelector(".said").textContent;
-    const xhr = await request("GET", location.href);
-    byId("tally").querySelector(".said").textContent = said;
-    if (xhr.swapped) render();
+    const said = saidLine().textContent;
+    const reply = await sender.request("GET", location.href);
+    if (reply?.html) swapIn(reply.html);
+    saidLine().textContent = said;
+    // After any other failure, rendering would only ask again at once.
+    if (reply?.html || sender.halted) sender.changed();
   }
 
   function render() {
     const waiting = outbox.entries;
-    const answered = waiting.map((entry) => entry.values.ballot);
-    forms().filter((form) => answered.includes(tokenOf(form))).forEach((form) => form.remove());
+    const spent = waiting.map((entry) => entry.values.ballot);
+    forms().filter((form) => spent.includes(tokenOf(form))).forEach((form) => form.remove());
     booth.classList.toggle("undoing", waiting.some((entry) => entry.path === "undo/"));
     booth.classList.toggle("sending", waiting.length > 0);
     booth.classList.toggle("failing", outbox.failing);
+    booth.inert = Boolean(sender.halted);
+    if (booth.inert) zoom.close();
 
     const note = byId("unconfirmed");
     const clicks = `${waiting.length} ${waiting.length === 1 ? "click" : "clicks"}`;
-    const text = outbox.failing ? `${trouble} ${clicks} not saved yet. Trying again…` : `Saving ${clicks}…`;
+    const text = outbox.failing ? `${sender.trouble} ${clicks} not saved yet. Trying again…` : `Saving ${clicks}…`;
     if (outbox.failing && note.textContent !== text) announce(text);
     note.textContent = text;
-    note.hidden = !waiting.length;
+    note.hidden = !waiting.length || booth.inert;
 
     const current = forms()[0] ?? ballots.querySelector(".ending");
     if (current && current !== shown) present(current);
     announceFailedPicture();
-    const lacksBallots = !current && heldTokens().length > 0 && !byId("tally").textContent.includes("Not counted");
-    if (!waiting.length && (wantsHand || lacksBallots)) fetchHand();
+    const lacksBallots = !current && heldTokens().length > 0;
+    if (!waiting.length && !booth.inert && (wantsHand || lacksBallots)) fetchHand();
   }
 
   function present(current) {
@@ -184,7 +159,7 @@
   });
 
   addEventListener("keydown", (event) => {
-    if (zoom.open) return;
+    if (zoom.open || booth.inert) return;
     const action = keys.actionOf(event);
     if (action || event.repeat && event.key === "Enter") event.preventDefault();
     if (!action || event.repeat) return;
@@ -193,14 +168,7 @@
   });
 
   addEventListener("beforeunload", (event) => {
-    if (outbox.failing) event.preventDefault();
-  });
-
-  // A last try for clicks under way. They also stay in the outbox for the next visit.
-  addEventListener("pagehide", () => {
-    for (const { path, values } of outbox.entries) {
-      navigator.sendBeacon(booth.dataset.url + path, new URLSearchParams({ ...values, ...credentials() }));
-    }
+    if (outbox.failing && !sender.halted) event.preventDefault();
   });
 
   // Back may bring the page out of the browser's memory, with ballots answered since.

@@ -1,0 +1,51 @@
+// Tells the voter how many of their clicks were not counted, and why, until they dismiss it.
+
+class Uncounted {
+  static #REASONS = {
+    ANSWERED_OTHERWISE: "you had already answered that pair, and your first answer stands",
+    WITHDRAWN: "the pair had been withdrawn",
+    NOT_OURS: "this site no longer knew you as that voter",
+    CLOSED: "voting had closed",
+    TOO_LATE: "it was too late to undo, so that answer stands",
+  };
+  #results;
+
+  constructor(notice, name, changed) {
+    this.notice = notice;
+    // By ballot, so that a click that two tabs have sent is reported once.
+    this.#results = new StoredMap(`uncounted ${name}`, changed);
+    notice.querySelector(".dismiss").addEventListener("click", () => {
+      for (const ballot of this.#results.keys()) this.#results.delete(ballot);
+      changed();
+    });
+    notice.querySelector(".reload").addEventListener("click", () => location.reload());
+  }
+
+  /** Take note of the server's last word on a click. */
+  record({ path, values: { ballot } }, result) {
+    // A vote that is sent again after its undo arrived is called withdrawn, but nothing was lost.
+    if (result === "UNDONE") this.#results.delete(ballot);
+    if (!(result in Uncounted.#REASONS) || this.#results.has(ballot)) return;
+    this.#results.set(ballot, path === "undo/" && result === "CLOSED" ? "TOO_LATE" : result);
+  }
+
+  /** `halted` says why this page may send no more, if so, and `waiting` how many clicks it holds. */
+  show(halted, waiting) {
+    const lines = [];
+    for (const [result, reason] of Object.entries(Uncounted.#REASONS)) {
+      const count = [...this.#results.values()].filter((other) => other === result).length;
+      if (count) lines.push(`${count} ${count === 1 ? "click was" : "clicks were"} not counted: ${reason}.`);
+    }
+    if (halted) lines.push(halted);
+    if (halted && waiting) {
+      const clicks = waiting === 1 ? "1 click is" : `${waiting} clicks are`;
+      lines.push(`${clicks} not counted yet, but kept until the same voter is back in this browser.`);
+    }
+    this.notice.hidden = !lines.length;
+    this.notice.querySelector(".dismiss").hidden = Boolean(halted);
+    this.notice.querySelector(".reload").hidden = !halted;
+    // A screen reader reads it out whenever it is written.
+    const [words, text] = [this.notice.querySelector("p"), lines.join(" ")];
+    if (words.textContent !== text) words.textContent = text;
+  }
+}
