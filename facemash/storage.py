@@ -9,7 +9,7 @@ from django.core.files import File
 from django.core.files.storage import FileSystemStorage
 from django.db import Error, InterfaceError, OperationalError
 
-from facemash import disk
+from facemash import disk, disk_space
 
 _DISK_FULL = "The server's disk is full"
 _DATABASE_AWAY = "The database is not answering"
@@ -60,6 +60,8 @@ class DurableFileStorage(FileSystemStorage):
     """Puts a file on disk before the database row that names it is committed."""
 
     def _save(self, name: str, content: "File[Any]") -> str:
+        if disk_space.spare_bytes() < content.size:
+            raise disk_space.DiskNearlyFull
         disk.make_folder(Path(self.path(name)).parent)
         try:
             saved: str = super()._save(name, content)  # type: ignore[misc]

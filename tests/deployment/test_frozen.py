@@ -4,12 +4,15 @@ import json
 import os
 import shutil
 import sys
+from collections import Counter
 
 import pytest
 
 from tests.deployment.freeze import FOLDER
 from tests.deployment.sample import assert_carries_on, observe
-from tests.sites import ROOT
+from tests.forms import form_with
+from tests.sites import ROOT, post
+from tests.voters import Visitor, result_of
 
 BACKUPS = sorted(FOLDER.glob("*.zip"))
 
@@ -63,3 +66,36 @@ def test_a_later_release_migrates_whole_or_not_at_all_and_is_not_opened_by_this_
     upgraded.command = today
     assert "newer Facemash" in upgraded.run("verify", check=False).stderr
     assert "newer Facemash" in new_site().run("restore", tmp_path / "later.zip", check=False).stderr
+
+
+def test_clearings_ballots_and_names_of_the_first_release_carry_on(new_site):
+    """Guest 1 cast 5 votes and Guest 3 one before a clearing. Before the next, Guest 1 cast 3,
+    Guest 2 cast 4 and a stranger 2. Then Guest 2 cast one, and a visitor took ballots."""
+    backup = FOLDER / "clearings" / "0001_initial.zip"
+    before = json.loads(backup.with_suffix(".json").read_text(encoding="utf-8"))
+    site = new_site()
+    site.run("restore", backup)
+    assert site.export("test", "votes", "--all") == before["votes"]
+    owner = site.start("--workers", 1).admin()
+    assert "A private name" not in owner.get("/admin/").text
+
+    def bring_back():
+        fields = form_with(owner, "/manage/test/voters/", "Bring back").fields
+        assert owner.post("/manage/test/voters/all/", data=fields).is_redirect
+        return Counter(vote["voter"][:7] for vote in site.export("test", "votes"))
+
+    counts = bring_back()
+    assert ([counts[f"Guest {n}"] for n in (1, 2, 3)], counts.total()) == ([3, 4, 1], 10)
+    assert "5 votes of 1 voter" in owner.get("/manage/test/voters/").text
+    assert "cast 3 votes" in Visitor(site.client(), before["invitations"]["Guest 1"]).reload().text
+
+    visitor = Visitor(site.client(cookies={"voter": before["voter"]}), "/c/test/")
+    assert visitor.hand[0].fields["ballot"] == before["ballot"]
+    assert [visitor.hand[0].left, visitor.hand[0].right] == before["pair"]
+    assert result_of(visitor.vote()) == "SAVED"
+    site.verify()
+
+    post(owner, "/manage/test/share/", names="O'Neil")
+    assert "an author" in owner.get("/manage/test/share/").text
+    (site.folder / "list.csv").write_text("picture,author\nØdegård’s.jpg,Guest 1", encoding="utf-8")
+    assert "Updated 1 item" in site.run("import_items", "test", "list.csv").stdout
