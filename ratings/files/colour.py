@@ -7,6 +7,8 @@ from typing import cast
 
 from PIL import Image, ImageChops, ImageCms
 
+from ratings.files import cicp
+
 _PROBE_LEVELS = range(0, 256, 51)
 
 
@@ -32,7 +34,10 @@ def _scaled_grey(image: Image.Image) -> Image.Image:
 
 
 def in_srgb(image: Image.Image, profile: object) -> Image.Image:
-    """An `eight_bit` picture as RGB, or as RGBA if any of it is see-through."""
+    """An `eight_bit` picture as RGB, or as RGBA if any of it is see-through.
+
+    The profile is an ICC profile's bytes or `cicp.Codes`. Anything else stands for sRGB.
+    """
     alpha = image.getchannel("A") if image.mode.endswith("A") else None
     if alpha:
         image = image.convert(image.mode.removesuffix("A"))
@@ -41,6 +46,8 @@ def in_srgb(image: Image.Image, profile: object) -> Image.Image:
         image = transform.apply(image)
     elif image.mode != "RGB":
         image = image.convert("RGB")
+    if isinstance(profile, cicp.Codes):
+        image = cicp.in_srgb(image, profile)
     if alpha and alpha.getextrema() != (255, 255):
         image.putalpha(alpha)
     return image

@@ -7,7 +7,7 @@ from typing import Literal
 import pillow_heif
 from PIL import ExifTags, Image, ImageSequence, JpegImagePlugin, UnidentifiedImageError
 
-from ratings.files import limits
+from ratings.files import cicp, limits
 from ratings.files.colour import eight_bit, in_srgb
 from ratings.files.errors import BadFile, check_bytes
 from ratings.files.limits import SIZES
@@ -75,9 +75,10 @@ def prepare(data: bytes) -> Picture:
 def _decode(data: bytes) -> _Frames:
     try:
         with _open(data) as image:
+            codes = cicp.codes_of(image, data)
             if image.format in _ANIMATED_FORMATS and getattr(image, "is_animated", False):
-                return _animation(image)
-            return _Frames([_largest_rendition(image)], [])
+                return _animation(image, codes)
+            return _Frames([_largest_rendition(image, codes)], [])
     except BadFile:
         raise
     except UnidentifiedImageError as error:
@@ -109,12 +110,12 @@ def _too_many_pixels(limit: int) -> BadFile:
     return BadFile(f"The picture has more than {limit // 10**6} megapixels. Make it smaller.")
 
 
-def _largest_rendition(image: Image.Image) -> Image.Image:
+def _largest_rendition(image: Image.Image, codes: cicp.Codes | None) -> Image.Image:
     """Shrinks first, so that turning and colour conversion have few pixels to work on."""
     size = _fitted(image.size, max(SIZES))
     image.draft(None, size)
     image.load()
-    result = in_srgb(_resized(eight_bit(image), size), image.info.get("icc_profile"))
+    result = in_srgb(_resized(eight_bit(image), size), codes or image.info.get("icc_profile"))
     turn = _turn(image)
     result = result.copy() if turn is None else result.transpose(turn)
     result.info = {}
@@ -128,7 +129,7 @@ def _turn(image: Image.Image) -> Image.Transpose | None:
         return None
 
 
-def _animation(image: Image.Image) -> _Frames:
+def _animation(image: Image.Image, codes: cicp.Codes | None) -> _Frames:
     # Count before keeping anything. A GIF states no total, and its frames may grow as it goes.
     pixels, canvas = 0, image.size
     for count, frame in enumerate(ImageSequence.Iterator(image), 1):
@@ -144,9 +145,8 @@ def _animation(image: Image.Image) -> _Frames:
     for frame in ImageSequence.Iterator(image):
         if frame.info.get("default_image") and frame.tell() == 0:
             continue  # An animated PNG's stand-in for programs that cannot play it.
-        images.append(
-            _largest_rendition(frame if frame.size == canvas else frame.crop((0, 0, *canvas)))
-        )
+        visible = frame if frame.size == canvas else frame.crop((0, 0, *canvas))
+        images.append(_largest_rendition(visible, codes))
         duration = round(frame.info.get("duration") or 0)
         # Browsers show a frame of 10 ms or less for 100 ms, and files are made to suit.
         durations.append(min(duration, 600_000) if duration > 10 else 100)

@@ -1,4 +1,5 @@
 import io
+import struct
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -85,6 +86,55 @@ def test_a_wide_gamut_is_converted(display_p3):
     # sRGB's pure red is (234, 51, 35) in Display P3.
     data = picture(Image.new("RGB", (16, 16), (234, 51, 35)), icc_profile=display_p3)
     assert served(data).getpixel((8, 8)) == pytest.approx((255, 0, 0), abs=4)
+
+
+def coded(format, primaries, curve, colour, **options):
+    image = Image.new("RGBA" if len(colour) == 4 else "RGB", (16, 16), colour)
+    if format == "PNG":
+        chunks = PngImagePlugin.PngInfo()
+        chunks.add(b"cICP", bytes([primaries, curve, 0, 1]))
+        return picture(image, pnginfo=chunks, **options)
+    if format == "HEIF":
+        return picture(
+            image, format, color_primaries=primaries, transfer_characteristics=curve, **options
+        )
+    data = picture(image, format, **options)
+    start = data.index(b"colrnclx") + 8
+    return data[:start] + struct.pack(">HH", primaries, curve) + data[start + 4 :]
+
+
+@pytest.mark.parametrize("format", ["HEIF", "AVIF", "PNG"])
+@pytest.mark.parametrize(
+    ("primaries", "curve", "colour", "expected"),
+    [
+        pytest.param(12, 13, (234, 51, 35), (255, 0, 0), id="Display P3"),
+        pytest.param(12, 2, (234, 51, 35, 99), (255, 0, 0, 99), id="translucent, with no curve"),
+        # By the matrix of ITU-R BT.2087.
+        pytest.param(9, 14, (171, 111, 63), (200, 100, 50), id="BT.2020"),
+        pytest.param(1, 8, (55, 55, 55), (128, 128, 128), id="linear"),
+        # By ITU-R BT.2408, a grey card is 38% in both, and white paper 58% in PQ and 75% in HLG.
+        pytest.param(9, 16, (97, 97, 97), (101, 101, 101), id="PQ grey"),
+        pytest.param(9, 18, (97, 97, 97), (101, 101, 101), id="HLG grey"),
+        pytest.param(9, 16, (148, 148, 148), (225, 225, 225), id="PQ paper"),
+        pytest.param(9, 18, (191, 191, 191), (225, 225, 225), id="HLG paper"),
+        pytest.param(9, 16, (255, 255, 255), (255, 255, 255), id="PQ peak"),
+        pytest.param(9, 18, (0, 0, 0), (0, 0, 0), id="HLG black"),
+        pytest.param(1, 1, (90, 60, 30), (90, 60, 30), id="video"),
+        pytest.param(10, 13, (90, 60, 30), (90, 60, 30), id="unknown"),
+    ],
+)
+def test_colour_named_by_codes_is_converted(format, primaries, curve, colour, expected):
+    pixel = served(coded(format, primaries, curve, colour)).getpixel((8, 8))
+    assert pixel == pytest.approx(expected, abs=4)
+
+
+def test_codes_outrank_a_profile_only_in_a_png(display_p3):
+    def shown(format):
+        return served(coded(format, 1, 13, (234, 51, 35), icc_profile=display_p3)).getpixel((8, 8))
+
+    assert shown("PNG") == pytest.approx((234, 51, 35), abs=4)
+    assert shown("HEIF") == pytest.approx((255, 0, 0), abs=4)
+    assert shown("AVIF") == pytest.approx((255, 0, 0), abs=4)
 
 
 @pytest.mark.parametrize(
