@@ -14,7 +14,7 @@ _PROBE_LEVELS = range(0, 256, 51)
 
 def eight_bit(image: Image.Image) -> Image.Image:
     """The picture in a mode that resizes smoothly: L, LA, RGB, RGBA or CMYK."""
-    if image.mode.startswith(("I", "F")):
+    if is_deep_grey(image):
         return _scaled_grey(image)
     if image.has_transparency_data:
         mode = "LA" if image.mode in ("1", "L", "LA") else "RGBA"
@@ -23,6 +23,10 @@ def eight_bit(image: Image.Image) -> Image.Image:
     else:
         mode = "L" if image.mode == "1" else "RGB"
     return image if image.mode == mode else image.convert(mode)
+
+
+def is_deep_grey(image: Image.Image) -> bool:
+    return image.mode.startswith(("I", "F"))
 
 
 def _scaled_grey(image: Image.Image) -> Image.Image:

@@ -2,13 +2,14 @@
 
 import io
 from dataclasses import dataclass
+from math import ceil
 from typing import Literal
 
 import pillow_heif
 from PIL import ExifTags, Image, ImageSequence, JpegImagePlugin, UnidentifiedImageError
 
 from ratings.files import cicp, limits
-from ratings.files.colour import eight_bit, in_srgb
+from ratings.files.colour import eight_bit, in_srgb, is_deep_grey
 from ratings.files.errors import BadFile, check_bytes
 from ratings.files.limits import SIZES
 from ratings.files.text import title_from
@@ -23,6 +24,7 @@ _OTHER_FORMATS = ("PNG", "GIF", "WEBP", "AVIF", "HEIF", "TIFF", "BMP")
 # The further frames of other formats are pages, previews or depth maps.
 _ANIMATED_FORMATS = ("PNG", "GIF", "WEBP", "AVIF")
 _QUALITY = 85
+_BAND_PIXELS = 1_000_000
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -115,11 +117,27 @@ def _largest_rendition(image: Image.Image, codes: cicp.Codes | None) -> Image.Im
     size = _fitted(image.size, max(SIZES))
     image.draft(None, size)
     image.load()
-    result = in_srgb(_resized(eight_bit(image), size), codes or image.info.get("icc_profile"))
+    result = in_srgb(_shrunk(image, size), codes or image.info.get("icc_profile"))
     turn = _turn(image)
     result = result.copy() if turn is None else result.transpose(turn)
     result.info = {}
     return result
+
+
+def _shrunk(image: Image.Image, size: tuple[int, int]) -> Image.Image:
+    """A large picture is first reduced band by band, since Pillow would copy it whole to do so."""
+    factor = max(image.size) // (2 * max(size))
+    # Deep grey is scaled by its brightest pixel, which one band does not know.
+    if factor < 2 or is_deep_grey(image):
+        return _resized(eight_bit(image), size)
+    width, height = image.size
+    rows = factor * max(1, _BAND_PIXELS // (factor * width))
+    mode = eight_bit(image.crop((0, 0, 1, 1))).mode
+    reduced = Image.new(mode, (ceil(width / factor), ceil(height / factor)))
+    for top in range(0, height, rows):
+        band = image.crop((0, top, width, min(top + rows, height)))
+        reduced.paste(eight_bit(band).reduce(factor), (0, top // factor))
+    return reduced.resize(size, Image.Resampling.BICUBIC, (0, 0, width / factor, height / factor))
 
 
 def _turn(image: Image.Image) -> Image.Transpose | None:

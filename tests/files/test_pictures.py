@@ -206,6 +206,18 @@ def test_the_pages_of_a_tiff_are_not_an_animation():
     assert prepare(animation("TIFF")).extension == "jpg"
 
 
+@pytest.mark.parametrize("mode", ["RGBA", "LA", "P"])
+def test_shrinking_in_bands_leaves_no_seams(mode):
+    image = Image.radial_gradient("L").resize((6401, 403)).convert(mode)
+    if mode == "P":
+        image.info["transparency"] = bytes(range(128, 256)) * 2
+    else:
+        image.putalpha(200)
+    whole = image.convert("RGBA").resize((1600, 101), reducing_gap=2)
+    shown = served(picture(image))
+    assert np.abs(np.asarray(shown, int) - np.asarray(whole)).max() < 10
+
+
 def test_a_sliver_keeps_one_pixel():
     assert served(picture(Image.new("RGB", (9000, 1)))).size == (1600, 1)
 
