@@ -18,6 +18,15 @@ FRAMES = 1_000
 ANIMATION_PIXELS = 120_000_000
 """Width × height × frames."""
 
+ENTRY_MEMORY = 550 * MEGABYTE
+"""To prepare a visitor's picture. A phone's heaviest, a HEIC panorama, takes about 500."""
+ENTRY_SECONDS = 30
+ENTRY_RENDITION_BYTES = 20 * MEGABYTE
+"""All sizes together. Only an animation comes near."""
+ENTRY_WAIT_SECONDS = 60
+ENTRIES_WAITING = 64
+"""In each web worker."""
+
 ZIP_MEMBERS = 50_000
 ZIP_EXPANSION = 100
 """How many times its own size a zip may unpack to. Photos shrink by 1, spreadsheets by 10."""
