@@ -4,7 +4,7 @@ import argparse
 import subprocess
 import sys
 
-from tests.benchmarks import clicks, commands, pages, voting
+from tests.benchmarks import clicks, commands, entries, pages, voting
 from tests.benchmarks.workshop import Workshop
 
 
@@ -21,6 +21,7 @@ PARTS = {
     "start": pages.start,
     "commands": commands.votes,
     "pictures": commands.pictures,
+    "entries": entries.memory,
     "fit": fit,
 }
 

@@ -1,6 +1,7 @@
 """Small files, made in memory."""
 
 import io
+import struct
 import zipfile
 
 import openpyxl
@@ -17,6 +18,25 @@ def picture(image=None, format="PNG", **options):
     output = io.BytesIO()
     (image or Image.new("RGB", (40, 30), "teal")).save(output, format, **options)
     return output.getvalue()
+
+
+def jpeg_claiming(width, height, progressive=False):
+    """Decoders fill in the missing blocks, so this is a sound, mostly grey picture."""
+    data = picture(format="JPEG", progressive=progressive)
+    start = data.index(b"\xff\xc2" if progressive else b"\xff\xc0") + 5
+    return data[:start] + struct.pack(">HH", height, width) + data[start + 4 :]
+
+
+def jpeg_in_scans(width, height):
+    """Baseline, but its first scan has one colour of three, so a decoder keeps every block."""
+    data = jpeg_claiming(width, height).replace(b"\x03\x01\x22", b"\x03\x01\x11")
+    return data[: data.index(b"\xff\xda")] + b"\xff\xda\0\x08\x01\x01\0\0\x3f\0\0\xff\xd9"
+
+
+def webp_claiming(width, height):
+    """Pixels of one colour take no bits, so this is a sound, translucent picture."""
+    data = picture(Image.new("RGBA", (1, 1), (0, 128, 128, 100)), "WEBP", lossless=True)
+    return data[:21] + struct.pack("<I", width - 1 | height - 1 << 14 | 1 << 28) + data[25:]
 
 
 def zipped(members, method=zipfile.ZIP_DEFLATED):

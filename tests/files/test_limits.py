@@ -16,7 +16,7 @@ from ratings.files import limits
 from ratings.files.errors import BadFile
 from ratings.files.item_lists import read_pasted
 from ratings.files.vote_logs import read_votes
-from tests.files.samples import open_document, picture, workbook, zipped
+from tests.files.samples import jpeg_claiming, open_document, picture, workbook, zipped
 
 CAPPED_READER = """
 import resource, sys
@@ -47,13 +47,6 @@ def png_claiming(width, height):
     data = picture()
     header = b"IHDR" + struct.pack(">II", width, height) + data[24:29]
     return data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:]
-
-
-def jpeg_claiming(width, height, progressive=False):
-    """Decoders fill in the missing blocks, so this is a sound, mostly grey picture."""
-    data = picture(format="JPEG", progressive=progressive)
-    start = data.index(b"\xff\xc2" if progressive else b"\xff\xc0") + 5
-    return data[:start] + struct.pack(">HH", height, width) + data[start + 4 :]
 
 
 def gif(frames, side):
