@@ -87,13 +87,14 @@ class Guard:
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, TooFast):
-            response = error_page(request, 429, "Not so fast", str(error))
-            response["Retry-After"] = error.seconds
-            return response
+            refusal = error_page(request, 429, "Not so fast", str(error))
+            refusal["Retry-After"] = error.seconds
+            return refusal
         if isinstance(error, Moved):
             return error.response
-        if isinstance(error, Refusal):
-            return error_page(request, 409, "That could not be done", str(error))
         if isinstance(error, UnreadablePostError):
             return bad_request(request, error)
-        return unavailable(request, error)
+        response = unavailable(request, error)
+        if response is None and isinstance(error, Refusal):
+            return error_page(request, 409, "That could not be done", str(error))
+        return response

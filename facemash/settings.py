@@ -94,6 +94,8 @@ if not SECURE_SSL_REDIRECT:
 # Room for a pasted list, and for a folder of pictures chosen with JavaScript off.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10_000_000
 DATA_UPLOAD_MAX_NUMBER_FILES = 500
+# Hundreds of uploads may be under way, so only small ones wait in memory.
+FILE_UPLOAD_MAX_MEMORY_SIZE = 100_000
 FILE_UPLOAD_HANDLERS = [
     "django.core.files.uploadhandler.MemoryFileUploadHandler",
     "facemash.uploads.UnnamedFileHandler",

@@ -42,6 +42,8 @@ def outage(error: BaseException) -> str | None:
     """What is wrong, if `error` is one that trying again later may get past."""
     if isinstance(error, BucketAway):
         return "The picture storage is not answering"
+    if isinstance(error, disk_space.DiskNearlyFull):
+        return _DISK_FULL
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         return _DISK_FULL
     if not isinstance(error, Error):

@@ -8,7 +8,8 @@ from django.utils import timezone
 
 from facemash import uploads
 from ratings.editing import items
-from ratings.files import pictures, shelf
+from ratings.files import shelf
+from ratings.files.entry_pictures import prepare_upload
 from ratings.files.errors import BadFile
 from ratings.files.item_import import picture_item
 from ratings.files.item_lists import Row
@@ -27,7 +28,7 @@ def keep_picture(contest: Contest, upload: "UploadedFile[Any]") -> str:
     """Store an entry's picture for a while. Returns a token for `submit`."""
     _check_room(contest)
     name, digest = one_line(upload.name or ""), uploads.digest(upload)
-    picture = pictures.prepare(upload.read())
+    picture = prepare_upload(upload)
     item = picture_item(contest, shelf.reserve(contest), picture, name)
     fields = {field: getattr(item, field) for field in _PICTURE_FIELDS}
     return signing.dumps([name, fields | {"digest": digest}], salt=_salt(contest))

@@ -157,6 +157,8 @@ def test_a_vote_without_a_real_answer_is_sent_again_and_counts_once(page, site, 
 
 def test_an_unsaved_click_survives_closing_the_tab(page, site, fresh):
     slug = fresh()
+    # A tab that closes is no longer kept offline, so its last try could get through.
+    page.add_init_script("navigator.sendBeacon = () => false")
     page.goto(f"/c/{slug}/")
     page.context.set_offline(True)
     click(page)
