@@ -16,6 +16,7 @@ import django
 from django.core.management import CommandError
 from django.db import connections
 from granian.constants import HTTPModes, Interfaces
+from granian.http import HTTP1Settings
 from granian.log import LogLevels
 from granian.server.mp import MPServer, WorkerProcess
 
@@ -79,6 +80,8 @@ def granian_options(host: str, port: int, workers: int) -> dict[str, Any]:
         "interface": Interfaces.WSGI,
         "http": HTTPModes.http1,
         "websockets": False,
+        # Every upload under way fills one. The default is six times this.
+        "http1_settings": HTTP1Settings(max_buffer_size=64 * 1024),
         "workers": workers,
         "blocking_threads": THREADS,
         "backpressure": _CONNECTIONS,

@@ -10,7 +10,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from filelock import FileLock
 from PIL import Image
 
-from facemash.turns import TURNS
+from facemash.turns import LANES
 from ratings.files import capped, entry_pictures, limits, pictures, prepare_entry
 from ratings.files.errors import BadFile
 from tests.files.samples import jpeg_claiming, jpeg_in_scans, picture, webp_claiming
@@ -85,7 +85,7 @@ def test_an_entry_that_waits_too_long_gives_up_its_place(monkeypatch, settings):
 
 
 def test_waiting_entries_are_limited_and_hold_up_no_voter(new_site):
-    assert max(TURNS.values()) < limits.ENTRIES_WAITING
+    assert sum(lane.turns for lane in LANES.values()) < limits.ENTRIES_WAITING
     site = new_site().add_list("race", 5)
     with site.connect() as database:
         database.execute("UPDATE ratings_contest SET allows_entries = true")
