@@ -4,7 +4,7 @@ import argparse
 import subprocess
 import sys
 
-from tests.benchmarks import clicks, commands, entries, pages, voting
+from tests.benchmarks import bursts, clicks, commands, entries, pages, voting
 from tests.benchmarks.workshop import Workshop
 
 
@@ -16,6 +16,8 @@ def fit(shop):
 PARTS = {
     "voting": voting.on_sqlite,
     "postgresql": voting.on_postgresql,
+    "bursts": bursts.requests,
+    "changes": bursts.changes,
     "clicks": clicks.clicks,
     "pages": pages.pages,
     "start": pages.start,
