@@ -19,6 +19,7 @@ bench: .venv/for-testing
 
 accuracy: .venv/for-testing
 	$(BIN)/python -m tests.benchmarks.winners
+	$(BIN)/python -m tests.benchmarks.leaks
 	$(BIN)/python -m tests.benchmarks.intervals
 	$(BIN)/python -m tests.benchmarks.over_http
 

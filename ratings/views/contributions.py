@@ -58,7 +58,8 @@ def _send_entry(request: HttpRequest, contest: Contest, form: EntryForm) -> bool
         form.add_error(None, str(error))
     form.data["kept"] = kept  # type: ignore[index]
     if name := entries.name_of(contest, kept):
-        form["picture_file"].help_text = f"“{name}” is kept. Choose a file only to replace it."
+        form["picture_file"].label = f"Your picture “{name}” is kept"
+        form["picture_file"].help_text = "Choose a file only to replace it."
     return not form.errors
 
 
