@@ -13,7 +13,6 @@ from facemash.errors import bad_request, error_page, unavailable
 from ratings.errors import Refusal
 from ratings.files.limits import MEGABYTE, PICTURE_BYTES, UPLOAD_BYTES
 from ratings.rates import TooFast
-from ratings.views.access import Moved
 
 POLICY_HEADER = "Content-Security-Policy"
 FRAMEABLE_POLICY = (
@@ -90,8 +89,6 @@ class Guard:
             refusal = error_page(request, 429, "Not so fast", str(error))
             refusal["Retry-After"] = error.seconds
             return refusal
-        if isinstance(error, Moved):
-            return error.response
         if isinstance(error, UnreadablePostError):
             return bad_request(request, error)
         response = unavailable(request, error)

@@ -19,8 +19,10 @@ from facemash.addresses import keyed_hash
 from facemash.turns import standing_aside
 from ratings.models import Submission
 
-REPEAT_SECONDS = 120
-"""After this, the same form counts as sent again on purpose, and its first handler as dead."""
+_REPEAT_SECONDS = 10
+"""This long after its outcome, the same form counts as sent again on purpose."""
+_SLOW_SECONDS = 120
+"""The same, for a copy that must upload its files again, or whose first has no outcome yet."""
 
 _NAVIGATION_STATUSES = (302, 303)
 
@@ -53,7 +55,8 @@ class ActOnce:
         ):
             return None
         browser, digest = keyed_hash(request.META["CSRF_COOKIE"]), _digest(request)
-        while earlier := _begin(submission := Submission(browser, digest, time.time())):
+        submission = Submission(browser=browser, digest=digest)
+        while earlier := _begin(submission, has_files=bool(request.FILES)):
             if earlier.location:
                 return _same_outcome(request, earlier)
             with standing_aside():
@@ -77,13 +80,15 @@ def _digest(request: HttpRequest) -> str:
     return keyed_hash(json.dumps([request.get_full_path(), list(request.POST.lists()), files]))
 
 
-def _begin(submission: Submission) -> Submission | None:
+def _begin(submission: Submission, *, has_files: bool) -> Submission | None:
     """Note that a form is being acted on. If it is a repeat, return the first instead."""
+    submission.time = time.time()
     with transaction.atomic():
         latest, _ = Submission.objects.select_for_update().get_or_create(
             browser=submission.browser, defaults={"time": 0}
         )
-        if latest.digest == submission.digest and submission.time < latest.time + REPEAT_SECONDS:
+        seconds = _SLOW_SECONDS if has_files or not latest.location else _REPEAT_SECONDS
+        if latest.digest == submission.digest and submission.time < latest.time + seconds:
             return latest
         submission.save()
     return None

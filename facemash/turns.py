@@ -43,13 +43,13 @@ class Lane:
 # For each worker. A request takes the first that matches. Lessons never open their connection, so
 # two servers of four workers fit in PostgreSQL's default of 100.
 LANES = {
-    "votes": Lane(r"POST /c/[^/]+/(?:embed/)?(?:vote|undo)/|\w+ /healthz", 3),
-    "downloads": Lane(r"\w+ [^?]*\.(?:csv|json)\?", 1, 100),
+    "votes": Lane(r"POST /c/[^/]+/(?:embed/)?(?:vote|undo)/", 2),
+    "ballots": Lane(r"GET /(?:c/[^/]+/(?:\?|embed/|pictures/)|static/|healthz)", 2),
     "owners": Lane(r"\w+ /(?:manage|admin(?!/login))/", 2, 100),
+    "downloads": Lane(r"\w+ [^?]*\.(?:csv|json)\?", 1, 100),
     "lessons": Lane(r"\w+ /lab/\w", 1, 100),
-    "searches": Lane(r"\w+ [^?]*\?(?:.*&)?q=[^&]", 1, 100),
     "forms": Lane(r"POST ", 1, 100),
-    "pages": Lane(r"", 2),
+    "pages": Lane(r"", 2, 300),
 }
 _LANE_NAMES = re.compile("|".join(f"(?P<{name}>{lane.requests})" for name, lane in LANES.items()))
 

@@ -131,6 +131,9 @@ class ItemAdmin(_Deletable):
     actions = ["retire", "restore"]
     staged = {"status": Status.STAGED}
 
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.is_staff and not (obj and obj.status == Status.DELETED)
+
     @admin.action(description="Retire selected items")
     def retire(self, request: HttpRequest, queryset: QuerySet[Item]) -> None:
         for item in queryset:

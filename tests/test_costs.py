@@ -24,7 +24,7 @@ PAGES = {
     "/c/{}/items/3/": 13,
     "/manage/{}/": 9,
     "/manage/{}/items/": 8,
-    "/manage/{}/voters/": 7,
+    "/manage/{}/voters/": 8,
 }
 
 

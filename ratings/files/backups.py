@@ -86,7 +86,8 @@ def back_up(path: Path, progress: Progress = quietly, *, allow_missing: bool = F
                 if model is not Report
             ]
         copied |= _copy_files(archive, files - copied, progress)
-        if not allow_missing:
+        # An earlier backup may hold the only copy.
+        if not allow_missing or path.exists():
             _refuse_lost_pictures(files - copied)
         migrations = sorted(".".join(key) for key in applied)
         manifest = Manifest(

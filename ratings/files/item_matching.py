@@ -10,7 +10,7 @@ from ratings.files.item_lists import Row
 from ratings.files.sources import Problem
 from ratings.files.text import last_part
 from ratings.models import Contest, Item, Status
-from ratings.models.items import folded
+from ratings.models.items import unaccented
 
 if TYPE_CHECKING:
     from django.db.models import QuerySet
@@ -39,7 +39,7 @@ def digest_of(row: Row) -> str:
 
 def file_key(path: str) -> str:
     """A picture's file name with its nearest folders."""
-    return "/".join(folded(path).replace("\\", "/").split("/")[-4:])
+    return "/".join(unaccented(path).replace("\\", "/").split("/")[-4:])
 
 
 def living_items(contest: Contest) -> "QuerySet[Item]":

@@ -4,7 +4,7 @@ from typing import Any
 
 import django.db.models.deletion
 from django.db import migrations, models
-from django.db.models import Count, F, Max, Q, Sum
+from django.db.models import F, Max, Q
 from django.db.models.functions import Cast
 
 from ratings.models.items import folded
@@ -18,7 +18,7 @@ def convert(apps: Any, editor: Any) -> None:
     apps.get_model("ratings", "Ledger").objects.filter(claim__gt=F("generation")).update(
         claim_renewed=1
     )
-    _refold(apps.get_model("ratings", "Item"))
+    _refold_authors(apps.get_model("ratings", "Item"))
     _forget_deleted_titles(apps)
     if editor.connection.vendor == "postgresql":
         # It alters no table that still has checks to make.
@@ -28,8 +28,11 @@ def convert(apps: Any, editor: Any) -> None:
 def _gather_cleared(ledger: Any) -> None:
     """Which clearing took whom was not recorded. An invitee's rows must go to different ones."""
     contest = ledger.contest
-    # Rows that clearing and restoring left behind, which nobody can use and no vote names.
+    # Clearing and restoring left rows behind that nobody can use. Those that the log names stay.
     contest.voters.filter(key=None, imported=False, answered_at=0).delete()
+    contest.voters.filter(Q(cleared=False) | Q(votes=0), key=None, invited=True).update(
+        invited=False
+    )
     cleared = contest.voters.filter(cleared=True)
     if not cleared.exists():
         return
@@ -44,12 +47,6 @@ def _gather_cleared(ledger: Any) -> None:
     for pk, name in guests:
         cleared.filter(pk=pk).update(clearing=newest_first[seen[name]], **links.get(name, {}))
         seen[name] += 1
-    for clearing in newest_first:
-        totals = clearing.voters.aggregate(
-            people=Count("pk"), counted=Sum("votes", filter=Q(excluded=False), default=0)
-        )
-        clearing.people, clearing.votes = totals["people"], totals["counted"]
-        clearing.save()
 
 
 def _update_waiting_jobs(contest: Any) -> None:
@@ -61,11 +58,12 @@ def _update_waiting_jobs(contest: Any) -> None:
         contest.jobs.filter(task=task).update(arguments={argument: last})
 
 
-def _refold(item: Any) -> None:
-    for key in ("author_key", "file_key"):
-        for pk, old in list(item.objects.exclude(**{key: None}).values_list("pk", key)):
-            if folded(old) != old:
-                item.objects.filter(pk=pk).update(**{key: folded(old) or None})
+def _refold_authors(item: Any) -> None:
+    for pk, author, key in list(
+        item.objects.exclude(author="").values_list("pk", "author", "author_key")
+    ):
+        if folded(author) != key:
+            item.objects.filter(pk=pk).update(author_key=folded(author) or None)
 
 
 def _forget_deleted_titles(apps: Any) -> None:
@@ -96,8 +94,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("created", models.DateTimeField(null=True)),
-                ("people", models.PositiveIntegerField(default=0)),
-                ("votes", models.PositiveBigIntegerField(default=0)),
                 ("onlookers", models.PositiveBigIntegerField(default=0)),
             ],
         ),
@@ -159,7 +155,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="voter",
-            index=models.Index(fields=["contest"], name="voter_by_contest"),
+            index=models.Index(fields=["contest", "key"], name="voter_by_key"),
         ),
         migrations.AddIndex(
             model_name="voter",

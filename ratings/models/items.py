@@ -10,11 +10,18 @@ from ratings.files import limits
 from ratings.models.contests import Contest
 
 
-def folded(text: str) -> str:
-    """Text as it is compared: without letter case, accents, typography or odd spacing."""
+def unaccented(text: str) -> str:
+    """Text without letter case, accents or odd spacing."""
     if not text.isascii():
-        text = unicodedata.normalize("NFKD", text.replace("´", "'")).translate(_PLAIN_FORMS)
-    return " ".join(text.replace("`", "'").casefold().split())
+        decomposed = unicodedata.normalize("NFKD", text)
+        text = "".join(letter for letter in decomposed if not "\u0300" <= letter <= "\u036f")
+    return " ".join(text.casefold().split())
+
+
+def folded(text: str) -> str:
+    """Names and titles as they are compared: also as any keyboard would type them."""
+    text = unaccented(text.replace("´", "'").replace("`", "'"))
+    return text if text.isascii() else " ".join(text.translate(_PLAIN_FORMS).casefold().split())
 
 
 class _PlainForms(dict[int, str]):
@@ -23,7 +30,7 @@ class _PlainForms(dict[int, str]):
     def __missing__(self, code: int) -> str:
         character = chr(code)
         category, name = unicodedata.category(character), unicodedata.name(character, "")
-        if "\u0300" <= character <= "\u036f" or category == "Cf":
+        if category == "Cf":
             character = ""
         elif category.startswith("P") or name.startswith(("LATIN", "MODIFIER LETTER")):
             character = anyascii(character)

@@ -3,11 +3,12 @@
 import secrets
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Count, Q, Sum
 
 from ratings.files import limits
 from ratings.maths.elo import Outcome
 from ratings.models.contests import Contest
+from ratings.wording import counted
 
 
 def new_stamp() -> int:
@@ -70,10 +71,14 @@ class Clearing(models.Model):
 
     contest = models.ForeignKey(Contest, models.CASCADE, related_name="clearings")
     created = models.DateTimeField(null=True)
-    people = models.PositiveIntegerField(default=0)
-    votes = models.PositiveBigIntegerField(default=0)
-    """Those that counted until then."""
     onlookers = models.PositiveBigIntegerField(default=0)
+
+    def contents(self) -> str:
+        totals = self.voters.aggregate(
+            people=Count("pk"), cast=Sum("votes", default=0), void=Sum("votes", filter=EXCLUDED)
+        )
+        text = f"{counted(totals['cast'], 'vote')} of {counted(totals['people'], 'voter')}"
+        return f"{text} ({counted(totals['void'], 'vote')} excluded)" if totals["void"] else text
 
 
 # Any of these makes a voter's votes void.
@@ -90,7 +95,8 @@ class Voter(models.Model):
     key = models.CharField(max_length=40, null=True)
     """The secret in the voter's cookie or invitation. Imported voters have none.
 
-    Someone who votes again after a clearing has a second row with the same key.
+    Someone who votes again after a clearing has a second row with the same key. Revoking and
+    excluding apply to the person, and so to all such rows.
     """
     name = models.CharField(max_length=limits.NAME_LENGTH, default="")
     invited = models.BooleanField(default=False)
@@ -131,7 +137,7 @@ class Voter(models.Model):
             )
         ]
         indexes = [
-            models.Index(fields=["contest"], name="voter_by_contest"),
+            models.Index(fields=["contest", "key"], name="voter_by_key"),
             models.Index(fields=["clearing"], condition=CLEARED, name="voter_by_clearing"),
         ]
 

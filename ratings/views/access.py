@@ -8,9 +8,10 @@ from typing import Any
 from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponseBase, HttpResponseRedirect
+from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
+from facemash.errors import error_page
 from ratings.editing import invitations
 from ratings.models import Access, Contest, Results, Voter
 
@@ -61,25 +62,12 @@ def admit(request: HttpRequest, contest: Contest, invited: bool) -> None:
         )
 
 
-class Moved(Exception):
-    """A guest has come to an address that their contest had before."""
-
-    def __init__(self, guest: Voter, rest: str) -> None:
-        # Unlike 302, this status has the browser send a vote again as it was.
-        self.response = HttpResponseRedirect(guest.contest.url + rest, preserve_request=True)
-        remember(self.response, INVITATION_COOKIE, str(guest.key), guest.contest.url)
-
-
-def find_contest(request: HttpRequest, slug: str) -> Contest:
-    if contest := Contest.objects.select_related("ledger").filter(slug=slug).first():
-        return contest
-    if invited := invitations.find(as_key(request.COOKIES.get(INVITATION_COOKIE))):
-        raise Moved(invited, request.get_full_path().removeprefix(f"/c/{slug}/"))
-    raise Http404
+def find_contest(slug: str) -> Contest:
+    return get_object_or_404(Contest.objects.select_related("ledger"), slug=slug)
 
 
 def visible_contest(request: HttpRequest, slug: str) -> Contest:
-    contest = find_contest(request, slug)
+    contest = find_contest(slug)
     invited = contest.access == Access.INVITED and guest(request, contest)
     admit(request, contest, bool(invited))
     return contest
@@ -116,6 +104,9 @@ def managed(view: View) -> View:
     @wraps(view)
     def found(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponseBase:
         contests = Contest.objects.managed_by(request.user).select_related("ledger")
-        return view(request, get_object_or_404(contests, slug=slug), **arguments)
+        if contest := contests.filter(slug=slug).first():
+            return view(request, contest, **arguments)
+        advice = "None of your contests has this address now. If it has moved, it is under Manage."
+        return error_page(request, 404, "Nothing here", advice)
 
     return staff_only(found)

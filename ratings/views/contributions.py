@@ -41,9 +41,9 @@ def _send_entry(request: HttpRequest, contest: Contest, form: EntryForm) -> bool
     """If it is refused, the form says why, and keeps the picture for the next try."""
     from ratings.files import entries
 
-    upload, kept = request.FILES.get("picture_file"), request.POST.get("kept", "")
     is_valid = form.is_valid()
-    if upload:
+    upload, kept = form.cleaned_data.get("picture_file"), request.POST.get("kept", "")
+    if "picture_file" in request.FILES:
         kept = entries.UNUSABLE
     elif form.cleaned_data["without_picture"]:
         kept = ""

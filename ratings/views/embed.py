@@ -42,7 +42,7 @@ def _admit(contest: Contest, invited: bool = False) -> None:
 @require_safe
 @xframe_options_exempt
 def page(request: HttpRequest, slug: str) -> HttpResponse:
-    contest = access.find_contest(request, slug)
+    contest = access.find_contest(slug)
     _admit(contest)
     token = request.GET.get("voter", "")
     key, kept = _contents(token, slug)
@@ -70,5 +70,5 @@ def send(request: HttpRequest, slug: str, undo: bool = False) -> HttpResponse:
     try:
         return vote.answer(request, slug, key_in(token, slug), place, _admit, undo=undo)
     except NoSeat:
-        _admit(access.find_contest(request, slug))
+        _admit(access.find_contest(slug))
         return booth.no_seat(request)

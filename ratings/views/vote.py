@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 from django.core import signing
 from django.core.exceptions import BadRequest, PermissionDenied
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.middleware.csrf import get_token
 from django.views.decorators.http import require_POST, require_safe
 
@@ -30,7 +30,10 @@ _SAID_SALT = "said"
 def contest_page(request: HttpRequest, slug: str) -> HttpResponse:
     if "invite" in request.GET:
         return _accept_invitation(request, slug)
-    contest = access.visible_contest(request, slug)
+    try:
+        contest = access.visible_contest(request, slug)
+    except Http404:
+        return _follow_invitation(request, slug)
     if "leave" in request.GET:
         return _without_invitation(HttpResponseRedirect(contest.url), contest)
     if contest.is_closed and not is_htmx(request):
@@ -103,15 +106,27 @@ def _accept_invitation(request: HttpRequest, slug: str) -> HttpResponse:
     key = access.as_key(request.GET["invite"])
     guest = invitations.find(key)
     if guest is None:
-        access.admit(request, access.find_contest(request, slug), invited=True)
+        access.admit(request, access.find_contest(slug), invited=True)
         return _dead_invitation(request)
     # The token alone says which contest, so a link outlasts a change of address.
     contest = guest.contest
     if contest.is_draft and not contest.is_managed_by(request.user):
         raise PermissionDenied("This contest has not opened yet. Your link will work once it has.")
     response = HttpResponseRedirect(contest.url)
-    access.remember(response, access.INVITATION_COOKIE, key, contest.url)
+    # A cookie from an old address is older than any that is here, which may be someone else's.
+    if not ("moved" in request.GET and access.INVITATION_COOKIE in request.COOKIES):
+        access.remember(response, access.INVITATION_COOKIE, key, contest.url)
     response["Cache-Control"] = "no-store"
+    return response
+
+
+def _follow_invitation(request: HttpRequest, slug: str) -> HttpResponse:
+    """A guest at an address that their contest has left takes their cookie to the new one."""
+    guest = invitations.find(access.as_key(request.COOKIES.get(access.INVITATION_COOKIE)))
+    if guest is None or guest.contest.slug == slug or is_htmx(request):
+        raise Http404
+    response = HttpResponseRedirect(f"{guest.link(guest.contest.url)}&moved")
+    response.delete_cookie(access.INVITATION_COOKIE, path=request.path)
     return response
 
 

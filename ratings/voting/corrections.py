@@ -20,7 +20,8 @@ def set_k(contest: Contest, fixed_k: float | None, progress: Progress = quietly)
 def set_excluded(
     contest: Contest, voter_ids: list[int], excluded: bool, progress: Progress = quietly
 ) -> str:
-    chosen = Q(pk__in=id_list(voter_ids))
+    named = Q(pk__in=id_list(voter_ids))
+    chosen = named | Q(key__in=contest.voters.filter(named, key__isnull=False).values("key"))
     void = CLEARED | STAGED | (EXCLUDED | chosen if excluded else EXCLUDED & ~chosen)
 
     def publish(ledger: Ledger) -> None:

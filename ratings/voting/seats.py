@@ -101,7 +101,9 @@ class Seat:
 
     def take_up(self, token: str) -> None:
         """Give a visitor the first ballots that one of their tokens carries."""
-        self.first_hand = ballots.first_hand_in(token, self.contest.pk, self.key)
+        carried = ballots.first_hand_in(token, self.contest.pk, self.key)
+        # Lower serials were this person's before a clearing, and may have been answered then.
+        self.first_hand = [ballot for ballot in carried if ballot.serial > self.last_serial]
         self.hand = self.first_hand.copy()
         for ballot in self.hand:
             self.last_serial = ballot.serial
@@ -115,7 +117,11 @@ class Seat:
     def serial_of(self, token: str) -> int | None:
         """The serial of a token that we gave to this voter, or None for any other."""
         serial = ballots.serial_in(token)
-        return serial if serial and hmac.compare_digest(token, self.token(serial)) else None
+        if serial and hmac.compare_digest(token, self.token(serial)):
+            return serial
+        # An older tab may carry the same first ballot beside others that were since withdrawn.
+        carried = ballots.first_hand_in(token, self.contest.pk, self.key)
+        return serial if any(b.serial == serial and b in self.first_hand for b in carried) else None
 
     def ballot(self, serial: int | None) -> Ballot | None:
         return next((held for held in self.hand if held.serial == serial), None)

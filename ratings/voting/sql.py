@@ -40,6 +40,9 @@ _SEAT = f"""
     WHERE c.slug = ? AND NOT c.deleted"""
 _LEDGER_FROM, _VOTER_FROM = len(_CONTEST_COLUMNS), len(_CONTEST_COLUMNS) + 6
 
+_LAST_CLEARED_SERIAL = """
+    SELECT COALESCE(MAX(last_serial), 0) FROM ratings_voter WHERE contest_id = ? AND key = ?"""
+
 _ITEMS_WITH_RATINGS = """
     FROM ratings_item i LEFT JOIN ratings_rating r
         ON r.contest_id = i.contest_id AND r.generation = ? AND r.number = i.number
@@ -136,7 +139,9 @@ class Statements:
         contest, ledger = _contest_from(row[:_LEDGER_FROM]), row[_LEDGER_FROM:_VOTER_FROM]
         revoked, *voter, hand, first_hand, memory = row[_VOTER_FROM:]
         if revoked is None:
-            return Seat(contest, key, *ledger)
+            visitor = Seat(contest, key, *ledger)
+            ((visitor.last_serial,),) = self._rows(_LAST_CLEARED_SERIAL, (contest.pk, key))
+            return visitor
         fields: Row = (*ledger, *voter, unpack_hand(hand), unpack_hand(first_hand), Memory(memory))
         return None if revoked else Seat(contest, key, *fields)
 

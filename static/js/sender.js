@@ -7,7 +7,7 @@ class Sender {
   #notice = document.getElementById("uncounted");
   #url = this.#notice.dataset.url;
   #guest = this.#notice.dataset.guest;
-  #latestGuestKey = `facemash guest ${this.#url}`;
+  #latestGuestKey = `facemash guest ${this.#notice.dataset.contest} ${this.#notice.dataset.field}`;
   #refusal = "";
   #uncounted;
   /** Why the last click got no answer. */
@@ -20,7 +20,8 @@ class Sender {
       this.#uncounted.show(this.halted, this.outbox.entries.length);
       changed();
     };
-    const name = this.#url + this.#guest;
+    // A guest's clicks follow their invitation to any new address of the contest.
+    const name = this.#guest || this.#url;
     this.#uncounted = new Uncounted(this.#notice, name, this.changed);
     this.outbox = new Outbox(name, (entry) => this.#send(entry), this.changed);
 

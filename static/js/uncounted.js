@@ -4,7 +4,7 @@ class Uncounted {
   static #REASONS = {
     ANSWERED_OTHERWISE: "you had already answered that pair, and your first answer stands",
     WITHDRAWN: "the pair had been withdrawn",
-    NOT_OURS: "this site no longer knew you as that voter",
+    NOT_OURS: "the ballot was no longer valid",
     CLOSED: "voting had closed",
     TOO_LATE: "it was too late to undo, so that answer stands",
   };

@@ -163,3 +163,31 @@ def test_on_a_closed_contest_each_guest_hears_only_of_their_own_clicks(page, sit
     change_contest(site, slug, "state = 'closed', results = 'staff'")
     expect(notice(visit(page, first_link))).to_contain_text("1 click was not counted")
     expect(notice(visit(page, second_link))).to_be_hidden()
+
+
+@pytest.mark.parametrize("way_back", ["the link", "a reload"])
+def test_a_guests_clicks_follow_the_contest_to_a_secret_address(page, site, invited, way_back):
+    slug, link, _ = invited
+    page.goto(link)
+    click_offline(page, 2)
+    secret = site.run("configure", slug, "access=unlisted").stdout.split()[0].removeprefix("slug=")
+    if way_back == "the link":
+        leave_offline(page)
+        page = visit(page, link)
+    else:
+        page.unroute(VOTES)
+        page.get_by_role("button", name="Reload").click()
+    expect_votes(page, 2)
+    assert voters(site, secret) == ["Guest 1"] * 2
+
+
+def test_the_old_address_does_not_bring_back_an_earlier_guest(page, site, invited):
+    slug, first, second = invited
+    page.goto(first)
+    site.run("configure", slug, "access=unlisted")
+    later = visit(page, second)
+    expect(notice(page)).to_contain_text("someone else now votes")
+    page.reload()
+    expect(page.locator(".eyebrow")).to_contain_text("Guest 2")
+    later.get_by_role("link", name="Not you?").click()
+    assert later.goto(f"/c/{slug}/").status == 404

@@ -111,6 +111,14 @@ def test_an_absent_or_empty_cell_changes_nothing(tmp_path, rows):
     assert text == ("Dawn", "Over the bay", "Member 1")
 
 
+def test_file_names_that_a_search_would_take_for_one_stay_apart(tmp_path):
+    for shade, name in enumerate(["son", "søn"]):
+        (tmp_path / f"{name}.jpg").write_bytes(jpeg(shade))
+    (tmp_path / "list.csv").write_text("picture,author\nsøn.jpg,Member 1", encoding="utf-8")
+    run("club", tmp_path)
+    assert Item.objects.get(author="Member 1").title == "søn"
+
+
 def test_importing_a_picture_again_puts_back_its_missing_file(tmp_path, client):
     (tmp_path / "a.jpg").write_bytes(jpeg(1))
     run("club", tmp_path / "a.jpg", "--open")

@@ -186,6 +186,7 @@ def test_a_backup_that_would_lack_pictures_must_be_asked_for(copy, furnished):
     lost.unlink()
     said = refusal(copy, "backup", earlier)
     assert "lacks 1 picture" in said and lost.name in said and "--allow-missing" in said
+    assert "choose a new name" in refusal(copy, "backup", earlier, "--allow-missing")
     assert earlier.read_bytes() == furnished.backup.read_bytes()
     done = copy.run("backup", "rest.zip", "--allow-missing")
     assert lost.name in done.stderr and "11 files" in done.stdout
@@ -195,10 +196,10 @@ def test_a_backup_that_would_lack_pictures_must_be_asked_for(copy, furnished):
 def test_a_picture_that_is_being_deleted_is_not_lost(tmp_path, monkeypatch):
     contest, erasing = make_contest(0, pictures=2), make_contest(0, pictures=1, slug="erasing")
     Contest.objects.filter(pk=erasing.pk).update(deleted=True)
-    shelf.erase_picture(erasing, erasing.items.get().picture)
+    shelf.erase_picture(erasing.pk, erasing.items.get().picture)
     item = contest.items.first()
     items.set_status(item, Status.RETIRED)
-    shelf.erase_picture(contest, item.picture)
+    shelf.erase_picture(contest.pk, item.picture)
 
     with monkeypatch.context() as impatient, pytest.raises(BadFile, match="lacks 1 picture"):
         impatient.setattr(backups, "WRITE_WAIT_SECONDS", 0)

@@ -69,8 +69,9 @@ def test_a_later_release_migrates_whole_or_not_at_all_and_is_not_opened_by_this_
 
 
 def test_clearings_ballots_and_names_of_the_first_release_carry_on(new_site):
-    """Guest 1 cast 5 votes and Guest 3 one before a clearing. Before the next, Guest 1 cast 3,
-    Guest 2 cast 4 and a stranger 2. Then Guest 2 cast one, and a visitor took ballots."""
+    """Guest 3 cast a vote, and skipped once while it was cleared and brought back. Guest 1 cast 5
+    before the next clearing. Before the last, Guest 1 cast 3, Guest 2 cast 4 and a stranger 2.
+    Then Guest 2 cast one, and a visitor took ballots."""
     backup = FOLDER / "clearings" / "0001_initial.zip"
     before = json.loads(backup.with_suffix(".json").read_text(encoding="utf-8"))
     site = new_site()
@@ -95,7 +96,8 @@ def test_clearings_ballots_and_names_of_the_first_release_carry_on(new_site):
     assert result_of(visitor.vote()) == "SAVED"
     site.verify()
 
-    post(owner, "/manage/test/share/", names="O'Neil")
-    assert "an author" in owner.get("/manage/test/share/").text
+    post(owner, "/manage/test/share/", names="O'Neil\nD´Arcy")
+    assert owner.get("/manage/test/share/").text.count("· an author") == 2
+    assert owner.get("/manage/test/invitations.csv").text.count("Guest") == 3
     (site.folder / "list.csv").write_text("picture,author\nØdegård’s.jpg,Guest 1", encoding="utf-8")
     assert "Updated 1 item" in site.run("import_items", "test", "list.csv").stdout

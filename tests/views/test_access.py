@@ -108,7 +108,7 @@ ROUTES = [
     ("/manage/{slug}/items/1/status/", {"status": "retired"}, changing),
     ("/manage/{slug}/invitations/{guest}/", {"action": "revoke"}, changing),
     ("/manage/{slug}/voters/{guest}/", {"excluded": "yes"}, changing),
-    ("/manage/{slug}/voters/all/", {"action": "clear"}, changing),
+    ("/manage/{slug}/voters/all/", {"action": "clear", "last_vote": "1"}, changing),
 ]
 
 

@@ -74,10 +74,12 @@ def test_the_admin_forgets_the_titles_of_what_is_deleted(contest, admin_client, 
     form_with(admin_client, f"{item}/change/", "Save").send(title="A private name")
     form_with(admin_client, f"/admin/ratings/contest/{contest.pk}/change/", "Save").send(quota=3)
     assert "A private name" in admin_client.get("/admin/").text
+    stale = form_with(admin_client, f"{item}/change/", "Save")
     if where == "admin":
         admin_client.post(f"{item}/delete/", {"post": "yes"}, follow=True)
     else:
         admin_client.post("/manage/test/items/1/status/", {"status": "deleted"}, follow=True)
+    assert stale.send().status_code == 403
     assert "A private name" not in admin_client.get("/admin/").text
     admin_client.post("/manage/test/delete/", {"confirm": "delete"})
     run_jobs()

@@ -283,17 +283,13 @@ def test_a_browser_can_forget_an_invitation(contest, owner_client):
     assert "Member 1" not in owner_client.get("/c/test/?leave", follow=True).text
 
 
-def test_personal_links_and_open_pages_outlast_a_change_of_address(owner, owner_client):
+def test_personal_links_outlast_a_change_of_address(owner, owner_client):
     contest = make_contest(6, owner=owner, access="invited")
     invitations.invite(contest, ["Member 1"])
     link = invitations.current(contest).get().link(contest.url)
-    open_tab = Visitor(Client(), link)
     owner_client.post("/manage/test/settings/", SETTINGS | {"access": "unlisted"})
     secret = reloaded(contest).url
-
-    ballot = open_tab.hand[0]
-    sent = open_tab.client.post(ballot.action, ballot.fields | {"choice": "left"}, follow=True)
-    assert (sent.redirect_chain[0], contest.votes.count()) == ((f"{secret}vote/", 307), 1)
+    assert Visitor(Client(), link).address == secret
     assert Client().get("/c/test/").status_code == 404
     assert Client().get(f"/c/test/?invite={'x' * 24}").status_code == 404
     make_contest(slug="test", title="Another, at the old address")

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db.models import F
 from django.test import Client
 from django.utils import timezone
 
@@ -169,7 +170,7 @@ def test_a_form_that_is_sent_again_on_purpose_acts_again(owner_client):
     form_with(owner_client, "/manage/", "Create").send(title="A")
     assert Contest.objects.count() == 4
     form.send(title="C")
-    Submission.objects.update(time=0)
+    Submission.objects.update(time=F("time") - 10)
     form.send(title="C")
     assert Contest.objects.count() == 6
 

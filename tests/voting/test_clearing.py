@@ -90,7 +90,7 @@ def test_a_click_in_between_costs_nothing_and_is_told_of(contest, press):
 
 def test_imported_votes_stay_and_nothing_to_clear_is_said(contest, press):
     add_votes(contest, [("Item 1", "Item 2", "tie")])
-    assert "There were no votes to clear." in press("Clear")
+    assert "That page showed no votes to clear." in press("Clear")
     assert (counted(contest), contest.clearings.count()) == (1, 0)
 
 
@@ -113,10 +113,43 @@ def test_exclusions_and_new_links_made_meanwhile_hold(contest, press):
     corrections.set_excluded(contest, [contest.voters.latest("pk").pk], True)
     invitations.revoke(old := invitations.current(contest).get())
     invitations.renew(invitations.current(contest).get())
-    press("Bring back")
+    assert "Brought back 7 votes of 2 voters (4 votes excluded)" in press("Bring back")
     assert counted(contest) == 3
     assert Client().get(old.link(contest.url)).status_code == 403
     assert "You have cast 3 votes" in guest_of(contest).reload().text
+
+
+def test_someone_counted_again_meanwhile_comes_back_counted(contest, press):
+    cast(guest_of(contest), 3)
+    corrections.set_excluded(contest, [contest.voters.get().pk], True)
+    press("Clear")
+    press("Count the 1 excluded")
+    press("Bring back")
+    assert counted(contest) == 3
+
+
+def test_a_stale_clear_button_spares_later_voters(contest, owner_client):
+    cast(Visitor(Client(), contest.url), 2)
+    stale = form_with(owner_client, "/manage/test/voters/", "Clear")
+    cast(Visitor(Client(), contest.url), 6)
+    assert "Set aside 2 votes of 1 voter. The ratings now rest on 6 votes." in stale.send().text
+
+
+def test_a_link_is_revoked_from_a_page_older_than_a_clearing(contest, owner_client, press):
+    cast(guest_of(contest), 1)
+    stale = form_with(owner_client, "/manage/test/share/", "Revoke")
+    press("Clear")
+    stale.send()
+    assert invitations.current(contest).get().revoked
+
+
+def test_a_cleared_vote_that_is_sent_again_stays_cleared(contest, press):
+    voter = Visitor(Client(), contest.url)
+    voter.vote()
+    press("Clear")
+    assert (voter.send(voter.last, "left").status_code, counted(contest)) == (400, 0)
+    cast(voter, 4)
+    assert counted(contest) == 4
 
 
 @settings(max_examples=25)
@@ -158,7 +191,8 @@ def test_more_voters_than_a_statement_has_variables(contest):
     cast(Visitor(Client(), contest.url), 2)
     corrections.set_excluded(contest, list(contest.voters.values_list("pk", flat=True)), True)
     assert counted(contest) == 0
-    assert "Set aside 0 votes of 1 voter" in clearing.clear(contest, 10**9)
+    assert "Set aside 2 votes of 1 voter" in clearing.clear(contest, 10**9)
+    assert (contest.voters.count(), contest.clearings.get().onlookers) == (1, 260_000)
 
 
 def test_a_contest_with_many_void_votes_is_not_small(contest, monkeypatch):

@@ -56,7 +56,9 @@ def test_a_visitors_withdrawn_ballot_is_replaced_and_the_others_stay():
     items.set_status(contest.items.get(title=gone.left), Status.RETIRED)
     voter.reload()
     assert [ballot.pair for ballot in voter.hand[:2]] == [ballot.pair for ballot in others]
-    assert [result_of(voter.vote()) for _ in range(4)] == ["SAVED"] * 4
+    assert result_of(voter.vote()) == result_of(voter.send(others[1], "left")) == "SAVED"
+    assert result_of(voter.send(others[0], "left")) == "SAVED_BEFORE"
+    assert [result_of(voter.vote()) for _ in range(2)] == ["SAVED"] * 2
     assert (onlookers(contest), len(ratings(contest)) >= 6) == (0, True)
 
 

@@ -51,8 +51,10 @@ class Command(FacemashCommand):
 def _parsed(change: str) -> tuple[str, str | bool]:
     name, equals, value = change.partition("=")
     name = name.strip().lower().replace("-", "_")
-    if not equals or name not in _NAMES:
-        raise CommandError(f"{quoted(change)} is not NAME=VALUE. The names: {', '.join(_NAMES)}.")
+    if not equals:
+        raise CommandError(f"{quoted(change)} is not NAME=VALUE.")
+    if name not in _NAMES:
+        raise CommandError(f"No setting is called {quoted(name)}. The names: {', '.join(_NAMES)}.")
     field, word = _Form.base_fields[name], value.strip().lower()
     choices: dict[str, Any]
     if isinstance(field, forms.BooleanField):

@@ -62,7 +62,8 @@ def _invite(request: HttpRequest, contest: Contest) -> None:
 @managed
 @require_POST
 def change_invitation(request: HttpRequest, contest: Contest, number: int) -> HttpResponse:
-    guest = get_object_or_404(invitations.current(contest), pk=number)
+    # A page from before a clearing names the guest's cleared row, which has the same key.
+    guest = get_object_or_404(contest.voters, pk=number, invited=True, key__isnull=False)
     if request.POST.get("action") == "renew":
         invitations.renew(guest)
         messages.success(request, f"{guest} has a new link. The old one no longer works.")

@@ -70,6 +70,8 @@ def _add_pictures(request: HttpRequest, contest: Contest) -> HttpResponse:
     if request.headers.get("Accept") == "application/json":
         problem = " ".join(each.reason for each in outcome.problems)
         duplicate = " ".join(each.reason for each in outcome.duplicates)
+        if outcome.repaired:
+            duplicate = "It is in the contest already. Its missing files have been put back."
         return JsonResponse(
             {"added": outcome.added, "queued": queued, "problem": problem, "duplicate": duplicate}
         )

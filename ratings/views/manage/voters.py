@@ -28,6 +28,7 @@ def voter_list(request: HttpRequest, contest: Contest) -> HttpResponse:
     report = reports.get(contest, "audit", polling=is_htmx(request))
     context: dict[str, Any] = {"contest": contest, "report": report}
     context["clearings"] = contest.clearings.order_by("-pk")
+    context["last_vote"] = contest.votes.order_by("pk").values_list("pk", flat=True).last() or 0
     if report:
         page = pages.paged(request, len(report.value.listing), _PAGE_SIZE)
         context |= {"page": page, "rows": _rows(contest, report.value, pages.span(page))}
@@ -68,7 +69,7 @@ def _correct(
 @managed
 @require_POST
 def set_excluded(request: HttpRequest, contest: Contest, number: int) -> HttpResponse:
-    voter = get_object_or_404(contest.voters, pk=number, staged=False, clearing=None)
+    voter = get_object_or_404(contest.voters, pk=number, staged=False)
     excluded = request.POST.get("excluded") == "yes"
     label = f"Excluding {voter}" if excluded else f"Counting {voter} again"
     return _correct(request, contest, "set_excluded", label, voter_ids=[number], excluded=excluded)
@@ -87,7 +88,7 @@ def correct_all(request: HttpRequest, contest: Contest) -> HttpResponse:
             label = f"Counting {counted(len(ids), 'voter')} again"
             return _correct(request, contest, "set_excluded", label, voter_ids=ids, excluded=False)
         case "clear":
-            last = contest.votes.order_by("pk").values_list("pk", flat=True).last() or 0
+            last = pages.posted_ids(request, "last_vote")[0]
             return _correct(request, contest, "clear_votes", "Clearing test votes", last_vote=last)
         case "restore":
             label, chosen = "Bringing back cleared votes", pages.posted_ids(request, "clearing")[0]
