@@ -72,6 +72,7 @@ BURSTS = {
     "lessons": lambda client, n: client.get(_LESSON.format(n)),
     "downloads of 100,000 items": lambda client, n: client.get("/c/bench/leaderboard.csv"),
     "searches of 100,000 items": lambda client, n: client.get(f"/c/bench/leaderboard/?q=item+{n}"),
+    "leaderboards": lambda client, n: client.get("/c/small/leaderboard/"),
     "entries of 12 megapixels": enter,
     "first visits": lambda client, n: client.get("/c/small/", headers={"Cookie": ""}),
 }
