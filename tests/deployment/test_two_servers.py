@@ -7,7 +7,6 @@ from zipfile import ZipFile
 
 import pytest
 
-from facemash.turns import TURNS
 from tests.crowds import Crowd
 from tests.factories import jpeg
 from tests.services import S3
@@ -98,6 +97,7 @@ def test_nothing_deadlocks_and_both_ride_out_a_crash_of_the_database(new_pair, p
         assert post(admin, f"{site.url}/manage/race/{address}", **fields).is_redirect
 
     with Crowd(sites, "race", 64, repeats=0.1) as crowd:
+        crowd.cast(1)
         with one.connect() as database:
             ((last_voter,),) = database.execute("SELECT MAX(id) FROM ratings_voter").fetchall()
             for site, excluded in [(one, "yes"), (other, "no")]:
@@ -106,7 +106,8 @@ def test_nothing_deadlocks_and_both_ride_out_a_crash_of_the_database(new_pair, p
                 manage(site, "share/", names=f"Guest {excluded}")
             sql = "SELECT numbackends, deadlocks FROM pg_stat_database WHERE datname = %s"
             ((connections, deadlocks),) = database.execute(sql, [database.info.dbname]).fetchall()
-        assert connections <= 2 * (WORKERS * TURNS["postgresql"] + 5) + 1
+        # As the manual says.
+        assert connections <= 2 * (WORKERS * 10 + 5) + 1
         assert not deadlocks and not crowd.failures
 
         postgres.stop()
