@@ -81,10 +81,10 @@ def test_ballots_logins_pictures_and_jobs_are_shared(new_pair):
 def test_limits_are_shared(new_pair):
     # Three new voters from one address, one vote at a time, and one guess at the password.
     one, other = new_pair(FACEMASH_RATE_FACTOR="0.005")
-    voter, *_ = [site.visitor("inventions") for site in (one, other, one)]
-    assert other.client().get("/c/inventions/").status_code == 429
-    assert result_of(voter.vote()) == "SAVED"
+    *_, voter = voters = [site.visitor("inventions") for site in (other, one, one)]
+    assert [result_of(each.vote()) for each in voters] == ["SAVED"] * 3
     assert send_to(other, voter, voter.hand[0]).status_code == 429
+    assert other.visitor("inventions").vote().status_code == 429
     sign_in(one.client(), "a guess")
     assert sign_in(other.client()).status_code == 429
 
