@@ -47,6 +47,7 @@ def test_only_a_named_proxy_may_say_who_is_asking(new_site, proxies, status):
 def test_a_fault_reaches_the_log_and_not_the_visitor(new_site):
     site = new_site().add_list("race", 3).start("--workers", 1)
     voter = site.visitor("race")
+    voter.vote()
     with site.connect() as database:
         database.execute("UPDATE ratings_voter SET hand = 'bad'")
     failed = voter.vote()
