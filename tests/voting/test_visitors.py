@@ -105,7 +105,9 @@ def skipping(voter):
 
 
 def undoing_every_vote(voter):
-    return [voter.vote() and voter.undo() and voter.hand[-1] for _ in range(3)][:1]
+    voter.vote()
+    voter.undo()
+    return voter.hand[-1:]
 
 
 @pytest.mark.parametrize("look", [only_loading, skipping, undoing_every_vote])
