@@ -18,7 +18,7 @@ from ratings.voting.claims import Claim
 
 TEXT_FIELDS = ("title", "description", "link", "author")
 
-Statements = dict[tuple[str, ...], list[tuple[Any, ...]]]
+EditStatements = dict[tuple[str, ...], list[tuple[Any, ...]]]
 """For each set of columns, rows of their new values followed by the item's id."""
 
 _STAGE_BATCH = 1000
@@ -56,9 +56,9 @@ def edit(item: Item, text: Mapping[str, str]) -> None:
         save_edits(ledger, statements)
 
 
-def edit_statements(edits: Mapping[int, Mapping[str, str]]) -> Statements:
+def edit_statements(edits: Mapping[int, Mapping[str, str]]) -> EditStatements:
     """From new text by item id. It is worked out apart from `save_edits`, which holds up votes."""
-    statements: Statements = {}
+    statements: EditStatements = {}
     for pk, text in edits.items():
         values: dict[str, str | None] = {name: text[name] for name in TEXT_FIELDS if name in text}
         if "author" in text:
@@ -68,7 +68,7 @@ def edit_statements(edits: Mapping[int, Mapping[str, str]]) -> Statements:
     return statements
 
 
-def save_edits(ledger: Ledger, statements: Statements) -> None:
+def save_edits(ledger: Ledger, statements: EditStatements) -> None:
     with connection.cursor() as cursor:
         for columns, rows in statements.items():
             changes = ", ".join(f"{column} = %s" for column in columns)

@@ -87,6 +87,9 @@ CLEARED = Q(clearing__isnull=False)
 STAGED = Q(staged=True)
 VOID = EXCLUDED | CLEARED | STAGED
 
+HAS_ANSWERED = Q(answered_at__gt=0)
+"""On the site, if only with a skip or a vote since undone."""
+
 
 class Voter(models.Model):
     """Someone who is invited, or has answered a ballot, or is named in an imported log."""

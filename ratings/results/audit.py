@@ -11,7 +11,7 @@ from ratings.maths.fair_play import Bias, VoterChecks
 from ratings.maths.log import Flags, Floats, Ints, Log
 from ratings.models import Contest
 from ratings.models.database import rows_of, snapshot
-from ratings.models.votes import CLEARED, EXCLUDED, STAGED
+from ratings.models.votes import CLEARED, EXCLUDED, HAS_ANSWERED, STAGED
 from ratings.results import votes
 
 _MOST_BARS = 30
@@ -67,7 +67,7 @@ class Audit:
 
 def compute(contest: Contest) -> Audit:
     present = contest.voters.exclude(CLEARED | STAGED)
-    taking_part = present.filter(Q(answered_at__gt=0) | Q(imported=True) | EXCLUDED)
+    taking_part = present.filter(HAS_ANSWERED | Q(imported=True) | EXCLUDED)
     columns = taking_part.order_by("pk").values_list(*(name for name, _ in _PEOPLE))
     with snapshot():
         people, last = np.array(rows_of(columns), _PEOPLE), votes.last_vote_id(contest)

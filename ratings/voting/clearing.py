@@ -9,20 +9,18 @@ from django.utils import timezone
 
 from ratings.errors import Refusal
 from ratings.models import Clearing, Contest, Ledger, Vote, Voter
-from ratings.models.votes import CLEARED, EXCLUDED, STAGED, VOID
+from ratings.models.votes import CLEARED, EXCLUDED, HAS_ANSWERED, STAGED, VOID
 from ratings.voting.claims import Progress, claimed, quietly
 from ratings.voting.replay import recompute
 from ratings.wording import counted
-
-_HAS_ANSWERED = Q(answered_at__gt=0)
 
 
 def clear(contest: Contest, last_vote: int, progress: Progress = quietly) -> str:
     """Set aside those who had voted on the site by `last_vote`. They then start afresh."""
     answers = Vote.objects.filter(voter=OuterRef("pk"), ballot__isnull=False, pk__lte=last_vote)
-    testers = ~CLEARED & _HAS_ANSWERED & Q(Exists(answers))
+    testers = ~CLEARED & HAS_ANSWERED & Q(Exists(answers))
     # A row that nobody has answered with says no more than the count of onlookers does.
-    idle = contest.voters.filter(~_HAS_ANSWERED, invited=False, imported=False)
+    idle = contest.voters.filter(~HAS_ANSWERED, invited=False, imported=False)
     outcome = []
 
     def publish(ledger: Ledger) -> None:
@@ -52,7 +50,7 @@ def bring_back(contest: Contest, clearing_id: int, progress: Progress = quietly)
     def publish(ledger: Ledger) -> None:
         clearing = contest.clearings.get(pk=clearing_id)
         outcome.append(f"Brought back {clearing.contents()}.")
-        voters.filter(since & ~_HAS_ANSWERED).delete()
+        voters.filter(since & ~HAS_ANSWERED).delete()
         if voters.filter(since).exists():
             outcome.append(
                 "Nobody counts twice, so what the same people cast meanwhile is set aside: "

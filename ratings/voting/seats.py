@@ -91,8 +91,9 @@ class Seat:
         return self.contest.quota is not None and self.votes >= self.contest.quota
 
     @property
-    def tag(self) -> str:
-        return voter_tag(self.key)
+    def guest_tag(self) -> str:
+        """Empty without an invitation, since a browser is then one voter."""
+        return voter_tag(self.key) if self.invited else ""
 
     @property
     def visitor_token(self) -> str:

@@ -1,6 +1,7 @@
 import http.server
 import shutil
 import threading
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
@@ -69,6 +70,13 @@ def blog(site, fresh):
     change_contest(site, slug, "allows_embedding = TRUE")
     html = f"""<!doctype html><body style="height: 4000px">
         <iframe src="{site.url}/c/{slug}/embed/" width="800" height="600"></iframe>"""
+    with another_site(html) as address:
+        yield address
+
+
+@contextmanager
+def another_site(html):
+    """Serves one page, and gives its address."""
 
     class Blog(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
@@ -82,9 +90,11 @@ def blog(site, fresh):
 
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Blog) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        # To a browser, localhost and 127.0.0.1 are different sites.
-        yield f"http://localhost:{server.server_port}/"
-        server.shutdown()
+        try:
+            # To a browser, localhost and 127.0.0.1 are different sites.
+            yield f"http://localhost:{server.server_port}/"
+        finally:
+            server.shutdown()
 
 
 def change_contest(site, slug, assignments):

@@ -1,12 +1,16 @@
 """An owner who never opens a terminal runs a contest from start to finish."""
 
-import http.server
-import threading
-
 from playwright.sync_api import expect
 
 from tests.browser.acting import LOOKING_MS, ballot, click, expect_votes, sides
-from tests.browser.conftest import PHONE, assert_accessible, assert_fits, launch, sign_in
+from tests.browser.conftest import (
+    PHONE,
+    another_site,
+    assert_accessible,
+    assert_fits,
+    launch,
+    sign_in,
+)
 from tests.factories import jpeg
 from tests.voters import Visitor
 
@@ -142,23 +146,11 @@ def test_the_embed_votes_on_another_site_with_third_party_cookies_blocked(playwr
     blog = page.get_by_label("paste this").input_value()
     blog += f'<iframe src="{site.url}/c/embedded/"></iframe>'
 
-    class Blog(http.server.BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_response(200)
-            self.send_header("Content-Type", "text/html")
-            self.end_headers()
-            self.wfile.write(blog.encode())
-
-        def log_message(self, *_):
-            pass
-
     strict = launch(playwright, "--test-third-party-cookie-phaseout")
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Blog) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+    with another_site(blog) as address:
         try:
             reader = strict.new_page()
-            # To a browser, localhost and 127.0.0.1 are different sites.
-            reader.goto(f"http://localhost:{server.server_port}/")
+            reader.goto(address)
             embed, framed_page = (reader.locator("iframe").nth(n).content_frame for n in (0, 1))
             ballot(embed).locator("[value=left]").click()
             expect_votes(embed, 1)
@@ -167,6 +159,5 @@ def test_the_embed_votes_on_another_site_with_third_party_cookies_blocked(playwr
             expect(framed_page.locator("form.ballot")).to_have_count(0)
             assert {cookie["name"] for cookie in reader.context.cookies()} <= {"kept_token"}
         finally:
-            server.shutdown()
             strict.close()
     assert len(site.export("embedded", "votes")) == 1

@@ -25,10 +25,12 @@ _PAGE_SIZE = 50
 @managed
 @require_safe
 def voter_list(request: HttpRequest, contest: Contest) -> HttpResponse:
+    from ratings.results.votes import last_vote_id
+
     report = reports.get(contest, "audit", polling=is_htmx(request))
     context: dict[str, Any] = {"contest": contest, "report": report}
     context["clearings"] = contest.clearings.order_by("-pk")
-    context["last_vote"] = contest.votes.order_by("pk").values_list("pk", flat=True).last() or 0
+    context["last_vote"] = last_vote_id(contest)
     if report:
         page = pages.paged(request, len(report.value.listing), _PAGE_SIZE)
         context |= {"page": page, "rows": _rows(contest, report.value, pages.span(page))}
