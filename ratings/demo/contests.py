@@ -1,11 +1,10 @@
 """The two contests that `serve --demo` makes, once."""
 
-import io
+from pathlib import Path
 
 import numpy as np
 from django.db import transaction
 
-from ratings.demo.pictures import draw_all
 from ratings.editing import contests
 from ratings.files.item_import import import_items
 from ratings.files.vote_import import import_votes
@@ -17,41 +16,19 @@ _VOTES = 400
 _VOTERS = 16
 _DEVIATION = 200
 
-_INVENTIONS = """\
-The printing press
-Vaccines
-The bicycle
-The electric light
-Anaesthesia
-The wheel
-The refrigerator
-The internet
-Writing
-The washing machine
-Spectacles
-The number zero
-The flush toilet
-The steam engine
-Antibiotics
-The compass
-Photography
-The transistor
-Sliced bread
-The shipping container
-"""
+_FOLDER = Path(__file__).parent
 
 
 def make_demo() -> None:
     """One transaction, so that a first start that is cut short leaves no half a demo."""
-    pictures = [(f"{title}.jpg", io.BytesIO(data)) for title, data in draw_all()]
     with transaction.atomic():
         if not Installation.objects.filter(demo_made=False).update(demo_made=True):
             return
         inventions = _contest("Inventions", "Which invention changed life more?")
-        import_items(inventions, [("inventions.txt", io.BytesIO(_INVENTIONS.encode()))])
+        import_items(inventions, [_FOLDER / "inventions.txt"])
 
         posters = _contest("Posters", "Which would you hang on your wall?", simulated=True)
-        import_items(posters, pictures)
+        import_items(posters, [_FOLDER / "posters"])
         titles = list(posters.items.order_by("number").values_list("title", flat=True))
         import_votes(posters, _simulated_votes(titles))
 
