@@ -22,7 +22,6 @@ ASSETS = PACKAGE if INSTALLED else PACKAGE.parent
 SECRET_KEY_FILE = "secret_key"
 SQLITE_FILE = "facemash.sqlite3"
 FILES_FOLDER = "files"
-WRITE_WAIT_SECONDS = 5
 
 # A checkpoint makes every voter wait, so they come a quarter as often as by default.
 # On macOS, only `fullfsync` gets a commit past the drive's cache. Other systems ignore it.
@@ -98,15 +97,15 @@ def trusted_proxies() -> list[str]:
     return proxies
 
 
-def rate_factor() -> float:
-    given = os.environ.get("FACEMASH_RATE_FACTOR") or "1"
+def positive_number(name: str, default: float) -> float:
+    given = os.environ.get(name) or default
     with suppress(ValueError):
         if 0 < float(given) < math.inf:
             return float(given)
-    raise ImproperlyConfigured(f"FACEMASH_RATE_FACTOR is {given!r}. It must be a number above 0.")
+    raise ImproperlyConfigured(f"{name} is {given!r}. It must be a number above 0.")
 
 
-def database(folder: Path) -> dict[str, Any]:
+def database(folder: Path, wait_seconds: float) -> dict[str, Any]:
     url = os.environ.get("DATABASE_URL")
     if not url:
         return {
@@ -115,7 +114,7 @@ def database(folder: Path) -> dict[str, Any]:
             "CONN_MAX_AGE": None,
             "OPTIONS": {
                 "transaction_mode": "IMMEDIATE",
-                "timeout": WRITE_WAIT_SECONDS,
+                "timeout": wait_seconds,
                 "init_command": _SQLITE_SETTINGS,
             },
         }
@@ -135,7 +134,7 @@ def database(folder: Path) -> dict[str, Any]:
     config["OPTIONS"] = {
         # Only the vote path's statements are prepared. The ORM's cursors never are.
         "prepare_threshold": 1,
-        "connect_timeout": WRITE_WAIT_SECONDS,
+        "connect_timeout": math.ceil(wait_seconds),
         # Without these, a database host that vanishes is waited for by the hour.
         "keepalives_idle": 10,
         "keepalives_interval": 5,

@@ -5,12 +5,13 @@ import threading
 from queue import Empty, SimpleQueue
 from typing import Any
 
-STALL_SECONDS = 30.0
-"""For each piece of a body, which is 64 KB at most."""
+from django.conf import settings
+
 MOST_STALLED = 256
 """For each worker. Each keeps a thread, so one more ends the one that has waited longest."""
 
 _PIECE = 64 * 1024
+"""Each piece of a body has `settings.STALL_SECONDS` to arrive."""
 
 _waiting: dict[SimpleQueue[bytes], None] = {}
 """In order of arrival."""
@@ -33,8 +34,8 @@ def read(stream: Any, size: int) -> bytes:
 
 def _read_piece(stream: Any, size: int) -> bytes:
     arrived: SimpleQueue[bytes] = SimpleQueue()
-    # Granian has no timeout for bodies, and nothing can interrupt its `read`. This is the variant
-    # that it uses under gevent.
+    # Granian has no timeout for bodies. Its public `read` cannot be cancelled, and keeps its thread
+    # and connection even after a reply has been sent. This is the variant it uses under gevent.
     cancel = stream._read_cb(size, arrived.put)
     with _waiting_lock:
         _waiting[arrived] = None
@@ -43,7 +44,7 @@ def _read_piece(stream: Any, size: int) -> bytes:
             del _waiting[longest]
             longest.put(b"")
     try:
-        data = arrived.get(timeout=STALL_SECONDS)
+        data = arrived.get(timeout=settings.STALL_SECONDS)
     except Empty:
         data = b""
     with _waiting_lock:

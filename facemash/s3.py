@@ -1,8 +1,5 @@
 """Pictures and uploads in an S3-compatible bucket. It needs the `s3` extra."""
 
-import os
-import sys
-import threading
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -65,12 +62,6 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
             max_memory_size=8 * 2**20,
             **options,
         )
-        if sys.platform != "win32":
-            os.register_at_fork(after_in_child=self._forget_connections)
-
-    def _forget_connections(self) -> None:
-        """Workers that shared the server's socket would read each other's replies."""
-        self._bucket, self._connections = None, threading.local()
 
     @_over_the_network
     def _open(self, name: str, mode: str) -> Any:

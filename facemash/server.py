@@ -15,10 +15,11 @@ from wsgiref.types import WSGIApplication
 import django
 from django.core.management import CommandError
 from django.db import connections
+from django.urls import get_resolver
+from granian import Granian
 from granian.constants import HTTPModes, Interfaces
 from granian.http import HTTP1Settings
 from granian.log import LogLevels
-from granian.server.mp import MPServer, WorkerProcess
 
 from facemash.cli import yield_to_voters
 from facemash.turns import taking_turns
@@ -29,7 +30,7 @@ THREADS = 1024
 _CONNECTIONS = 2048
 _OPEN_FILES = 8192
 _STOP_SECONDS = 20
-_SHORTEST_LIFE = 1.0
+_RESTART_SECONDS = 0.5
 
 
 def default_workers() -> int:
@@ -48,29 +49,6 @@ def check_port(host: str, port: int) -> None:
                 f"Port {port} is taken by another program. Stop it, or choose another with --port."
             ) from error
         raise CommandError(f"Cannot listen on {host} port {port}: {error}") from error
-
-
-class _Server(MPServer):
-    """Granian's supervisor, which here also looks after the job worker, and never gives up."""
-
-    def _spawn_workers(self, spawn_target: Any, target_loader: Any) -> None:
-        super()._spawn_workers(spawn_target, target_loader)  # type: ignore[no-untyped-call]
-        self.wrks.append(self._spawn_worker(self.workers, spawn_target, target_loader))
-        self.wrks[-1].start()  # type: ignore[no-untyped-call]
-
-    def _spawn_worker(self, idx: int, target: Any, callback_loader: Any) -> WorkerProcess:  # type: ignore[override]
-        if idx == self.workers:
-            return WorkerProcess(parent=self, idx=idx, target=_run_jobs, args=())
-        return super()._spawn_worker(idx, target, callback_loader)
-
-    def _respawn_workers(
-        self, workers: list[int], spawn_target: Any, target_loader: Any, delay: float = 0
-    ) -> None:
-        # Granian would stop the whole site if a worker died twice in a row. We only slow down.
-        youngest = max(self.wrks[index].birth for index in workers)
-        time.sleep(max(0, youngest + _SHORTEST_LIFE - time.monotonic()))
-        super()._respawn_workers(workers, spawn_target, target_loader, delay)
-        self.respawned_wrks.clear()
 
 
 def granian_options(host: str, port: int, workers: int) -> dict[str, Any]:
@@ -95,16 +73,29 @@ def run(host: str, port: int, workers: int) -> None:
     """Serve until SIGINT, SIGTERM or SIGHUP, then finish the requests under way."""
     connections.close_all()
     _allow_many_open_files()
-    server = _Server("facemash", **granian_options(host, port, workers))
-    if sys.platform == "linux":
-        # Forked workers start with Django loaded, which halves the time to the first page. It is
-        # safe because this process has no database open, and its other threads only wait.
-        WorkerProcess._spawn_method = "fork"
-    _stop_with_the_terminal(server)
-    server.serve(target_loader=_load_site, wrap_loader=False)
+    threading.Thread(target=_supervise_jobs, daemon=True).start()
+    while True:
+        server = Granian("facemash", **granian_options(host, port, workers))
+        _stop_with_the_terminal(server)
+        # Granian replaces a worker that dies, but exits if the replacement dies within seconds.
+        with suppress(SystemExit):
+            server.serve(target_loader=_load_site, wrap_loader=False)
+        if not server.interrupt_signal:
+            time.sleep(_RESTART_SECONDS)
+        if server.interrupt_signal:
+            return
 
 
-def _stop_with_the_terminal(server: _Server) -> None:
+def _supervise_jobs() -> None:
+    while True:
+        # As a daemon, it is terminated when this process exits.
+        process = multiprocessing.get_context("spawn").Process(target=_run_jobs, daemon=True)
+        process.start()
+        process.join()
+        time.sleep(_RESTART_SECONDS)
+
+
+def _stop_with_the_terminal(server: Granian) -> None:
     if sys.platform == "win32":
         # Ctrl-C cannot interrupt Granian's wait, so its handler never runs. Python also reports
         # each signal on this socket, where a thread can hear of it.
@@ -138,8 +129,10 @@ def _allow_many_open_files() -> None:
 
 def _load_site() -> WSGIApplication:
     _end_with_parent()
-    from facemash.wsgi import application
+    from facemash.wsgi import application  # Importing it starts Django.
 
+    # Loaded now, so that no voter waits for it.
+    get_resolver().reverse_dict  # noqa: B018
     return taking_turns(application)
 
 
@@ -147,7 +140,7 @@ def _run_jobs() -> None:
     _end_with_parent()
     yield_to_voters()
     django.setup()
-    from ratings import worker
+    from ratings import worker  # Models can be imported only now.
 
     worker.start()
     threading.Event().wait()
@@ -161,8 +154,6 @@ def _end_with_parent() -> None:
     else:
         # Of two signals that come together, both may go to a thread that cannot act on them.
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, signal.SIGHUP])
-    # A forked process inherits the server's handler, which would swallow the order to stop.
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     parent = multiprocessing.parent_process()
     assert parent
 

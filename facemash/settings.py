@@ -9,7 +9,10 @@ from facemash import environment
 DATA_DIR = environment.data_folder()
 PUBLIC_URL = environment.public_url()
 TRUSTED_PROXIES = environment.trusted_proxies()
-RATE_FACTOR = environment.rate_factor()
+RATE_FACTOR = environment.positive_number("FACEMASH_RATE_FACTOR", 1)
+WRITE_WAIT_SECONDS = environment.positive_number("FACEMASH_WRITE_WAIT_SECONDS", 5)
+LEASE_SECONDS = environment.positive_number("FACEMASH_LEASE_SECONDS", 12)
+STALL_SECONDS = environment.positive_number("FACEMASH_STALL_SECONDS", 30)
 
 SECRET_KEY = environment.secret_key(DATA_DIR)
 DEBUG = sys.argv[1:2] == ["runserver"]
@@ -61,7 +64,7 @@ TEMPLATES = [
     },
 ]
 
-DATABASES = {"default": environment.database(DATA_DIR)}
+DATABASES = {"default": environment.database(DATA_DIR, WRITE_WAIT_SECONDS)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 STORAGES = {
     "default": environment.file_storage(DATA_DIR),

@@ -134,7 +134,7 @@ def _refuse(start_response: StartResponse, status: str, reason: str) -> list[byt
 
 
 def taking_turns(inner: WSGIApplication) -> WSGIApplication:
-    """Call this once in each process, after it has been forked."""
+    """Call this once in each process."""
     sys.setswitchinterval(_SWITCH_SECONDS)
     for lane in LANES.values():
         for _ in range(lane.turns):

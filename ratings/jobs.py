@@ -11,6 +11,7 @@ import time
 from contextlib import suppress
 from typing import Any
 
+from django.conf import settings
 from django.db import Error, IntegrityError, connection, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
@@ -20,9 +21,6 @@ from ratings.models import Contest, Job
 
 logger = logging.getLogger(__name__)
 
-LAPSE_SECONDS = 12.0
-"""A running job that has shown no sign of life for this long has lost its worker."""
-_RENEW_SECONDS = 1.0
 _MOST_ATTEMPTS = 5
 _MOST_DETAILS = 500
 _UNFINISHED = (Job.Stage.QUEUED, Job.Stage.RUNNING)
@@ -53,7 +51,7 @@ def record(contest: Contest, label: str, message: str, details: list[str]) -> No
 
 def due() -> QuerySet[Job]:
     """Jobs that a worker may start. An owner's jobs on one contest keep their order."""
-    abandoned = Q(stage=Job.Stage.RUNNING, renewed__lt=time.time() - LAPSE_SECONDS)
+    abandoned = Q(stage=Job.Stage.RUNNING, renewed__lt=time.time() - settings.LEASE_SECONDS)
     earlier = Job.objects.filter(
         ~Q(label=""), contest=OuterRef("contest"), pk__lt=OuterRef("pk"), stage__in=_UNFINISHED
     )
@@ -92,7 +90,7 @@ def _run(job: Job) -> tuple[str, str, list[str]]:
         job.message = f"{doing}: {done:,} of {total:,}" if total else f"{doing}…"
 
     def show_life() -> None:
-        while not finished.wait(_RENEW_SECONDS):
+        while not finished.wait(min(1, settings.LEASE_SECONDS / 5)):
             with suppress(Error), transaction.atomic():
                 running = Job.objects.filter(pk=job.pk, stage=Job.Stage.RUNNING)
                 running.update(renewed=time.time(), message=job.message)

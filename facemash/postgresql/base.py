@@ -3,12 +3,11 @@
 They are set once connected, since PgBouncer refuses a connection that brings `options`.
 """
 
+from django.conf import settings
 from django.db.backends.postgresql import base
 
-from facemash.environment import WRITE_WAIT_SECONDS
-
 _LIMITS = {
-    "lock_timeout": f"{WRITE_WAIT_SECONDS}s",
+    "lock_timeout": f"{settings.WRITE_WAIT_SECONDS}s",
     # A host that vanishes in mid-vote must not keep its contest locked.
     "idle_in_transaction_session_timeout": "60s",
 }

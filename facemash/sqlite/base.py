@@ -14,10 +14,9 @@ from contextlib import suppress
 from functools import cache
 from queue import SimpleQueue
 
+from django.conf import settings
 from django.db import OperationalError
 from django.db.backends.sqlite3 import base
-
-from facemash.environment import WRITE_WAIT_SECONDS
 
 if sys.platform != "win32":
     import fcntl
@@ -33,7 +32,7 @@ class _WriterQueue:
         threading.Thread(target=self._stand_in_line, daemon=True).start()
 
     def enter(self) -> None:
-        if not self._threads.acquire(timeout=WRITE_WAIT_SECONDS):
+        if not self._threads.acquire(timeout=settings.WRITE_WAIT_SECONDS):
             raise OperationalError("database is locked")
         if sys.platform != "win32":
             try:
@@ -46,7 +45,7 @@ class _WriterQueue:
         locked: Future[None] = Future()
         self._waiting.put(locked)
         try:
-            locked.result(WRITE_WAIT_SECONDS)
+            locked.result(settings.WRITE_WAIT_SECONDS)
         except BaseException as error:
             locked.add_done_callback(lambda _: self.leave())
             if isinstance(error, TimeoutError):
@@ -65,8 +64,7 @@ class _WriterQueue:
 
 
 @cache
-def _queue_for(database: str, process: int) -> _WriterQueue:
-    """One for each process: a forked child must not share its parent's open file."""
+def _queue_for(database: str) -> _WriterQueue:
     return _WriterQueue(database)
 
 
@@ -74,7 +72,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
     _queue: _WriterQueue | None = None
 
     def _start_transaction_under_autocommit(self) -> None:
-        queue = _queue_for(str(self.settings_dict["NAME"]), os.getpid())
+        queue = _queue_for(str(self.settings_dict["NAME"]))
         queue.enter()
         self._queue = queue
         try:

@@ -24,7 +24,6 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
 from facemash.disk import replacing
-from facemash.environment import WRITE_WAIT_SECONDS
 from ratings.files import backup_tables, shelf
 from ratings.files.backup_tables import Table
 from ratings.files.errors import BadFile, all_quoted
@@ -123,7 +122,7 @@ def _pictures() -> dict[str, Item]:
 
 def _refuse_lost_pictures(missing: set[str]) -> None:
     """A picture is not lost if its item has been deleted since the snapshot."""
-    deadline = time.monotonic() + WRITE_WAIT_SECONDS
+    deadline = time.monotonic() + settings.WRITE_WAIT_SECONDS
     while missing and (lost := {item for path, item in _pictures().items() if path in missing}):
         # While an item is being deleted, it is retired for a moment with its files gone.
         if any(item.status != Status.RETIRED for item in lost) or time.monotonic() > deadline:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
 
+from django.conf import settings
 from django.db import Error, transaction
 from django.db.models import Max, QuerySet, Sum
 
@@ -16,8 +17,6 @@ from ratings.models.database import locked
 Progress = Callable[[str, int, int | None], None]
 """Told what is being done, how much of it is done, and of how much, if that is known."""
 
-LAPSE_SECONDS = 10.0
-"""A claim that has not been renewed for this long belongs to a dead process."""
 _ABANDONED_SECONDS = 600.0
 """Much longer, because tidying up is no reason to overtake a process that is only slow."""
 _ENDED, _GAVE_UP = 0, 1
@@ -78,7 +77,7 @@ class Claim:
 
     def renew(self) -> None:
         """For long stretches of work that write nothing."""
-        if time.time() - self.contest.ledger.claim_renewed > LAPSE_SECONDS / 5:
+        if time.time() - self.contest.ledger.claim_renewed > settings.LEASE_SECONDS / 5:
             with self.step():
                 pass
         else:
@@ -154,7 +153,7 @@ def _try_to_claim(contest: Contest) -> float | None:
     """Returns when the claim before was last renewed, or None if that one still holds."""
     with locked(contest) as ledger:
         renewed = ledger.claim_renewed
-        if abs(time.time() - renewed) < LAPSE_SECONDS:
+        if abs(time.time() - renewed) < settings.LEASE_SECONDS:
             return None
         ledger.claim += 1
         ledger.claim_renewed = time.time()

@@ -3,7 +3,6 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.conf import settings
-from django.urls import get_resolver
 
 from facemash import addresses, preparation, server
 from ratings.management.base import FacemashCommand
@@ -49,7 +48,4 @@ class Command(FacemashCommand):
             if text:
                 self.stdout.write(f"{label + ':':16}{text}")
         self.stdout.flush()
-
-        # Loaded once here, rather than by each worker on its first request.
-        get_resolver().reverse_dict  # noqa: B018
         server.run(host, port, workers)
