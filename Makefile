@@ -7,7 +7,7 @@ run: .venv/for-running
 	$(BIN)/python manage.py serve --demo $(ARGS)
 
 test: .venv/for-testing
-	$(BIN)/python -m pytest $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest -n 4 --dist loadgroup $(ARGS)
 
 lint: .venv/for-checking
 	$(BIN)/ruff check .

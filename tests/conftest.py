@@ -1,4 +1,5 @@
 import os
+from contextlib import ExitStack, closing
 
 import pytest
 from django.contrib.auth.models import User
@@ -16,6 +17,23 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    # Long commands lower their own priority, and would starve beside other tests that kept theirs.
+    os.nice(19)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a costly fixture go to one worker, and the longest groups go first."""
+    browser_files = sorted({item.path for item in items if item.path.parent.name == "browser"})
+    for item in items:
+        if item.path in browser_files:
+            # They often wait, so two browsers get through them sooner than one.
+            item.add_marker(pytest.mark.xdist_group(f"browser{browser_files.index(item.path) % 2}"))
+        elif {"postgres", "s3", "furnished"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group("services"))
 
 
 @pytest.hookimpl(wrapper=True)
@@ -48,15 +66,21 @@ def owner_client(owner):
     return client
 
 
+@pytest.fixture(scope="session")
+def migrated(tmp_path_factory):
+    """A site with empty tables, which others copy to save making them."""
+    with closing(Site(tmp_path_factory.mktemp("site"))) as site:
+        site.run("verify")
+        yield site
+
+
 @pytest.fixture
-def new_site(tmp_path_factory):
+def new_site(tmp_path_factory, migrated):
     """Makes installations that run as real processes. All are stopped after the test."""
-    sites = []
+    with ExitStack() as sites:
 
-    def make(**options):
-        sites.append(Site(tmp_path_factory.mktemp("site"), **options))
-        return sites[-1]
+        def make(template=migrated, **options):
+            site = Site(tmp_path_factory.mktemp("site"), template=template, **options)
+            return sites.enter_context(closing(site))
 
-    yield make
-    for site in reversed(sites):
-        site.close()
+        yield make

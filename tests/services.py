@@ -108,6 +108,10 @@ class Postgres(Service):
     # The "immediate" shutdown, which is a crash in all but name: the next start must recover.
     stop_signal = signal.SIGQUIT
 
+    def __init__(self, *options):
+        super().__init__()
+        self.options = options
+
     @property
     def url(self):
         return f"postgresql://facemash@127.0.0.1:{self.port}/postgres"
@@ -122,17 +126,8 @@ class Postgres(Service):
         )
 
     def command(self):
-        return [
-            self.programs / "postgres",
-            "-D",
-            "data",
-            "-h",
-            "127.0.0.1",
-            "-p",
-            self.port,
-            "-k",
-            "",
-        ]
+        listen = ("-h", "127.0.0.1", "-p", self.port, "-k", "")
+        return [self.programs / "postgres", "-D", "data", *listen, *self.options]
 
     def answers(self):
         import psycopg
@@ -230,5 +225,6 @@ class Nginx(Service):
 
 
 if __name__ == "__main__":
-    with Postgres() as server:
+    # Several tests use it at once, and none of them cuts the power.
+    with Postgres("--max-connections=400", "--fsync=off") as server:
         sys.exit(subprocess.call(sys.argv[1:], env=os.environ | {"DATABASE_URL": server.url}))

@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import shutil
 import signal
 import socket
 import sqlite3
@@ -11,21 +12,30 @@ import sys
 import time
 from contextlib import closing, suppress
 from http.client import HTTPConnection, HTTPException
+from itertools import cycle
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 import httpx
+import psutil
 
+from tests import warm
 from tests.voters import Visitor
 
 ROOT = Path(__file__).resolve().parents[1]
 MANAGE = (sys.executable, str(ROOT / "manage.py"))
 PASSWORD = "a password for tests"
 
+_first_port = 10_000 + os.getpid() % 100 * 200
+_ports = cycle(range(_first_port, _first_port + 200))
+
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """From this process's own range. A port that the system chose could be given to another."""
+    for port in _ports:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 def wait_until(condition, seconds=30, what="a condition"):
@@ -39,10 +49,12 @@ def wait_until(condition, seconds=30, what="a condition"):
 class Site:
     """If the tests run on PostgreSQL, each site gets a database of its own on that server.
 
-    Keyword arguments are environment variables, and None unsets one.
+    Without a `command`, it runs through `tests.warm`. With a `template`, which is another site, it
+    starts from a copy of that one's database. Other keyword arguments are environment variables,
+    and None unsets one.
     """
 
-    def __init__(self, folder, command=MANAGE, **variables):
+    def __init__(self, folder, command=None, template=None, **variables):
         self.folder, self.data, self.command = folder, folder / "data", command
         self.port, self.process = free_port(), None
         self.url = f"http://127.0.0.1:{self.port}"
@@ -54,30 +66,41 @@ class Site:
             "FACEMASH_RATE_FACTOR": "1000000",
         }
         if "DATABASE_URL" in os.environ and "DATABASE_URL" not in variables:
-            env["DATABASE_URL"] = self._database = new_database(env["DATABASE_URL"])
+            copied = template and template._database
+            env["DATABASE_URL"] = self._database = new_database(env["DATABASE_URL"], copied)
         self.env = {name: value for name, value in (env | variables).items() if value is not None}
+        if template and "DATABASE_URL" not in self.env and not template._database:
+            self.data.mkdir()
+            shutil.copy(template.data / "facemash.sqlite3", self.data)
 
     def run(self, *arguments, check=True):
-        done = subprocess.run(
-            [*self.command, *map(str, arguments)],
-            env=self.env,
-            cwd=self.folder,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=300,
-        )
-        assert not check or done.returncode == 0, done.stdout + done.stderr
-        return done
+        with TemporaryDirectory() as folder:
+            outputs = Path(folder, "stdout"), Path(folder, "stderr")
+            process = self._launch(arguments, *outputs)
+            try:
+                status = process.wait(300)
+            finally:
+                process.kill()
+            texts = [path.read_text(encoding="utf-8") for path in outputs]
+        assert not check or status == 0, "".join(texts)
+        return subprocess.CompletedProcess(arguments, status, *texts)
 
     def spawn(self, *arguments, **options):
         """Start a command in a process group of its own. Its output goes to `log`."""
-        with (self.folder / "log").open("a") as log:
+        log = self.folder / "log"
+        log.touch()
+        return self._launch(arguments, log, log, **options)
+
+    def _launch(self, arguments, stdout, stderr, **options):
+        arguments = list(map(str, arguments))
+        options |= {"env": self.env, "cwd": self.folder}
+        if self.command is None:
+            return warm.Process(arguments, stdout=stdout, stderr=stderr, **options)
+        with stdout.open("a") as out, stderr.open("a") as err:
             return subprocess.Popen(
-                [*self.command, *map(str, arguments)],
-                env=self.env,
-                cwd=self.folder,
-                stdout=log,
-                stderr=log,
+                [*self.command, *arguments],
+                stdout=out,
+                stderr=err,
                 start_new_session=True,
                 **options,
             )
@@ -88,7 +111,6 @@ class Site:
 
     def start(self, *arguments, **options):
         self.process = self.spawn("serve", "--port", self.port, *arguments, **options)
-
         return self.wait_for_answer()
 
     def wait_for_answer(self):
@@ -104,19 +126,27 @@ class Site:
         wait_until(answers, 60, "the server")
         return self
 
+    def is_listening(self):
+        with suppress(OSError), socket.create_connection(("127.0.0.1", self.port), 1):
+            return True
+        return False
+
     def children(self):
         """The ids of the server's living workers."""
-        table = subprocess.check_output(["ps", "-A", "-o", "pid=,pgid=,stat="], text=True)
-        return sorted(
-            int(pid)
-            for pid, group, state in map(str.split, table.splitlines())
-            if int(group) == self.process.pid != int(pid) and not state.startswith("Z")
-        )
+        found = []
+        for pid in psutil.pids():
+            with suppress(OSError, psutil.Error):
+                if os.getpgid(pid) == self.process.pid != pid:
+                    # A zombie has no command line. The tracker is `multiprocessing`'s own helper.
+                    line = " ".join(psutil.Process(pid).cmdline())
+                    found += [pid] if line and "resource_tracker" not in line else []
+        return found
 
     def stop(self):
         if self.process:
             with suppress(ProcessLookupError):
                 os.killpg(self.process.pid, signal.SIGKILL)
+            self.process.kill()
             self.process.wait()
             self.process = None
 
@@ -174,10 +204,11 @@ def post(client, address, files=None, **fields):
     return client.post(address, data=fields, files=files)
 
 
-def new_database(server_url):
-    """The address of a new, empty database on a PostgreSQL server."""
+def new_database(server_url, template_url=None):
+    """The address of a new database on a PostgreSQL server: empty, or a copy of another."""
     name = f"site_{secrets.token_hex(6)}"
-    _on_postgres(server_url, f"CREATE DATABASE {name}")
+    template = urlsplit(template_url).path.lstrip("/") if template_url else "template0"
+    _on_postgres(server_url, f"CREATE DATABASE {name} TEMPLATE {template}")
     return urlsplit(server_url)._replace(path=name).geturl()
 
 

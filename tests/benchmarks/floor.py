@@ -16,6 +16,7 @@ from django.http import HttpResponse
 from django.middleware.csrf import get_token
 from django.template import Context, Engine
 from django.urls import path
+from granian import Granian
 
 from facemash import environment, server
 
@@ -64,15 +65,10 @@ def create_tables():
             )
 
 
-def main():
-    parser = argparse.ArgumentParser()
-    parser.add_argument("serve")
-    parser.add_argument("--port", type=int)
-    parser.add_argument("--threads", type=int, default=server.THREADS)
-    options = parser.parse_args()
+def application():
     folder = Path(os.environ["FACEMASH_DATA_DIR"])
     folder.mkdir(exist_ok=True)
-    database = environment.database(folder)
+    database = environment.database(folder, wait_seconds=5)
     if database["ENGINE"] == "facemash.sqlite":
         database["ENGINE"] = "django.db.backends.sqlite3"
     settings.configure(
@@ -80,19 +76,28 @@ def main():
         ALLOWED_HOSTS=["*"],
         ROOT_URLCONF=__name__,
         DATABASES={"default": database},
+        WRITE_WAIT_SECONDS=5,
         USE_I18N=False,
         MIDDLEWARE=[
             "django.middleware.security.SecurityMiddleware",
             "django.middleware.csrf.CsrfViewMiddleware",
         ],
     )
-    application = get_wsgi_application()
+    return get_wsgi_application()
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("serve")
+    parser.add_argument("--port", type=int)
+    parser.add_argument("--threads", type=int, default=server.THREADS)
+    options = parser.parse_args()
+    application()
     create_tables()
     connection.close()
     same = server.granian_options("127.0.0.1", options.port, server.default_workers())
-    bare = server.MPServer("floor", **same | {"blocking_threads": options.threads})
-    server.WorkerProcess._spawn_method = "fork"
-    bare.serve(target_loader=lambda: application, wrap_loader=False)
+    bare = Granian("floor", **same | {"blocking_threads": options.threads})
+    bare.serve(target_loader=application, wrap_loader=False)
 
 
 if __name__ == "__main__":

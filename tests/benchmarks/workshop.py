@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tests.sites import ROOT, Site, wait_until
+from tests.sites import MANAGE, ROOT, Site, wait_until
 
 FLOOR = (sys.executable, str(Path(__file__).with_name("floor.py")))
 LARGE_ITEMS, LARGE_VOTES = 100_000, 1_000_000
@@ -56,8 +56,8 @@ class Workshop(ExitStack):
             self.enter_context(tempfile.TemporaryDirectory(prefix="facemash-bench-"))
         )
 
-    def site(self, **options):
-        site = Site(Path(tempfile.mkdtemp(dir=self.folder)), **options)
+    def site(self, command=MANAGE, **options):
+        site = Site(Path(tempfile.mkdtemp(dir=self.folder)), command, **options)
         self.callback(site.close)
         return site
 

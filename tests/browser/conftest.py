@@ -13,7 +13,8 @@ from tests.sites import PASSWORD, Site
 
 PHONE = {"viewport": {"width": 390, "height": 750}, "has_touch": True, "is_mobile": True}
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
-_BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+# The first does least work for each new page.
+_BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 _slugs = count()
 
 
@@ -42,11 +43,11 @@ def browser(playwright):
 
 
 @pytest.fixture(scope="package")
-def site(tmp_path_factory):
+def site(tmp_path_factory, migrated):
     """One running server with the demo, shared by the browser tests."""
-    running = Site(tmp_path_factory.mktemp("site"))
+    running = Site(tmp_path_factory.mktemp("site"), template=migrated)
     try:
-        yield running.start("--demo")
+        yield running.start("--demo", "--workers", 1)
     finally:
         running.close()
 

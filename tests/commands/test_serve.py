@@ -2,11 +2,12 @@ import re
 import socket
 import stat
 
-from tests.sites import post
+from tests.sites import MANAGE, post
 
 
 def test_a_first_start_makes_a_key_a_login_and_a_demo_that_stays_deleted(new_site):
-    site = new_site(FACEMASH_ADMIN_PASSWORD=None).start("--demo")
+    site = new_site(template=None, command=MANAGE, FACEMASH_ADMIN_PASSWORD=None)
+    site.start("--demo", "--workers", 1)
     assert site.url in site.log
     assert str(site.data) in site.log
     assert stat.S_IMODE((site.data / "secret_key").stat().st_mode) == 0o600
@@ -23,7 +24,7 @@ def test_a_first_start_makes_a_key_a_login_and_a_demo_that_stays_deleted(new_sit
     post(client, "/login/", username="admin", password=password)
     post(client, "/manage/posters/delete/", confirm="delete")
     site.stop()
-    site.start("--demo")
+    site.start("--demo", "--workers", 1)
     assert site.log.count("First login") == 1
     assert [client.get(f"/c/{slug}/").status_code for slug in ("posters", "inventions")] == [
         404,

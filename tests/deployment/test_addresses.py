@@ -10,7 +10,7 @@ import pytest
 
 from tests.factories import jpeg
 from tests.services import Nginx
-from tests.sites import post, sign_in
+from tests.sites import MANAGE, post, sign_in
 from tests.voters import Visitor, result_of
 
 
@@ -114,7 +114,7 @@ def test_a_phone_on_the_same_network_needs_no_setting(new_site):
 
 
 def test_runserver_sets_up_a_fresh_folder_and_hides_tokens_in_its_log(new_site):
-    site = new_site(PYTHONUNBUFFERED="1")
+    site = new_site(template=None, command=MANAGE, PYTHONUNBUFFERED="1")
     site.process = site.spawn("runserver", site.port)
     owner = site.wait_for_answer().admin()
     site.add_list("race", 3)

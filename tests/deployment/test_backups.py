@@ -9,6 +9,7 @@ from collections import Counter
 from zipfile import ZipFile
 
 import pytest
+from django.test import override_settings
 
 from ratings.editing import items
 from ratings.files import backups, shelf
@@ -56,7 +57,7 @@ def altered(backup, path, member, change):
 
 def test_a_restored_site_is_the_same_and_is_never_overwritten(furnished, new_site):
     assert stat.S_IMODE(furnished.backup.stat().st_mode) == 0o600
-    site = new_site()
+    site = new_site(template=None)
     # This leaves a key and empty tables, which are no site.
     site.run("verify")
     assert (
@@ -121,7 +122,7 @@ def test_a_backup_during_voting_is_one_moment(new_site):
 
 
 def test_a_restore_that_fails_or_is_killed_leaves_no_site(furnished, new_site, tmp_path):
-    site = new_site()
+    site = new_site(template=None)
     (tmp_path / "cut.zip").write_bytes(furnished.backup.read_bytes()[:-100])
     for member, change, said in [
         ("manifest.json", lambda _: b"[]", "not a Facemash backup"),
@@ -163,7 +164,7 @@ def test_the_wrong_key_is_neither_saved_nor_restored_under(furnished, new_site):
 
 @pytest.fixture
 def copy(furnished, new_site):
-    site = new_site(DATABASE_URL=None)
+    site = new_site(template=None, DATABASE_URL=None)
     shutil.copytree(furnished.site.data, site.data)
     return site
 
@@ -201,8 +202,7 @@ def test_a_picture_that_is_being_deleted_is_not_lost(tmp_path, monkeypatch):
     items.set_status(item, Status.RETIRED)
     shelf.erase_picture(contest.pk, item.picture)
 
-    with monkeypatch.context() as impatient, pytest.raises(BadFile, match="lacks 1 picture"):
-        impatient.setattr(backups, "WRITE_WAIT_SECONDS", 0)
+    with override_settings(WRITE_WAIT_SECONDS=0), pytest.raises(BadFile, match="lacks 1 picture"):
         backups.back_up(tmp_path / "backup.zip")
     monkeypatch.setattr(backups.time, "sleep", lambda _: items.set_status(item, Status.DELETED))
     assert len(backups.back_up(tmp_path / "backup.zip").files) == 3

@@ -53,7 +53,7 @@ def test_a_backup(flushed, tmp_path):
 
 def test_sqlite_is_told_to_flush_the_drive(db, settings, tmp_path, monkeypatch):
     monkeypatch.delenv("DATABASE_URL", raising=False)
-    database = DatabaseWrapper(settings.DATABASES["default"] | environment.database(tmp_path))
+    database = DatabaseWrapper(settings.DATABASES["default"] | environment.database(tmp_path, 5))
     names = ("synchronous", "fullfsync", "checkpoint_fullfsync")
     with database.temporary_connection() as cursor:
         assert [cursor.execute(f"PRAGMA {name}").fetchone()[0] for name in names] == [2, 1, 1]

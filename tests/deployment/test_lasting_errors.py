@@ -63,13 +63,14 @@ def test_the_health_check_takes_no_lock_and_notices_a_read_only_folder(new_site)
     with site.connect() as database:
         database.execute("BEGIN IMMEDIATE")
         assert site.client().get("/healthz").text == "ok\n"
-    (site.data / "files").mkdir()
-    for path in (site.data, site.data / "files", site.data / "facemash.sqlite3"):
-        path.chmod(0o500)
-        reply = site.client().get("/healthz")
-        path.chmod(0o700)
-        assert (reply.status_code, reply.text) == (503, "The data is read-only\n")
-        assert f"read-only: {path}\n" in site.log
+        # While it is open, nobody makes SQLite's other files with the permissions given here.
+        (site.data / "files").mkdir()
+        for path in (site.data, site.data / "files", site.data / "facemash.sqlite3"):
+            path.chmod(0o500)
+            reply = site.client().get("/healthz")
+            path.chmod(0o700)
+            assert (reply.status_code, reply.text) == (503, "The data is read-only\n")
+            assert f"read-only: {path}\n" in site.log
     assert site.client().get("/healthz").text == "ok\n"
 
 
@@ -87,7 +88,7 @@ def test_the_health_check_notices_a_read_only_postgresql(new_site, postgres):
 
 
 def test_an_empty_key_file_is_said_plainly(new_site):
-    site = new_site(DATABASE_URL=None)
+    site = new_site(template=None, DATABASE_URL=None)
     site.data.mkdir()
     (site.data / "secret_key").write_text("\n")
     done = site.run("backup", "backup.zip", check=False)

@@ -44,7 +44,7 @@ def test_excluding_a_voter_during_voting_loses_nothing(site):
 
 
 def test_commands_that_start_together_set_up_one_site(new_site):
-    site = new_site()
+    site = new_site(template=None)
     (site.folder / "items.txt").write_text("Tea\nCoffee")
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda slug: site.run("import_items", slug, "items.txt"), "abc"))

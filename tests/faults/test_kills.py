@@ -3,14 +3,16 @@
 import os
 import random
 import signal
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from tests.crowds import Crowd
 from tests.factories import jpeg
 from tests.faults.logs import LOG_VOTES, write_log
 from tests.faults.slow_requests import SlowRequest, SlowVote
-from tests.sites import post, wait_until
+from tests.sites import MANAGE, post, wait_until
 from tests.voters import result_of
 
 
@@ -20,8 +22,10 @@ def test_killing_workers_loses_no_vote_and_they_come_back(site):
     with Crowd([site], "race", 8) as crowd:
         for _ in range(20):
             crowd.cast(20)
-            wait_until(lambda: len(site.children()) == 3)
-            os.kill(rng.choice(site.children()), signal.SIGKILL)
+            workers = wait_until(lambda: len(found := site.children()) == 3 and found)
+            # Granian may be stopping it already, after two deaths in quick succession.
+            with suppress(ProcessLookupError):
+                os.kill(rng.choice(workers), signal.SIGKILL)
         crowd.cast(20)
     assert crowd.failures and site.process.poll() is None
     crowd.assert_stored_once(site)
@@ -37,6 +41,7 @@ def test_killing_the_server_loses_no_vote_and_it_starts_again(site):
                 site.process.kill()
                 wait_until(lambda: not site.children(), what="the orphans to end")
             site.stop()
+            site.command = MANAGE if turn < 2 else None
             site.start("--workers", 2)
         crowd.cast(20)
     assert crowd.failures
@@ -47,13 +52,14 @@ def test_killing_the_server_loses_no_vote_and_it_starts_again(site):
     ("send", "number"), [(os.kill, signal.SIGTERM), (os.killpg, signal.SIGINT)], ids=["term", "^C"]
 )
 def test_stopping_finishes_the_requests_under_way(site, send, number):
+    site.command = MANAGE
     voter = site.start("--workers", 1).visitor("race")
     wait_until(lambda: len(site.children()) == 2)
     with SlowVote(site, voter) as vote:
         # Answered after the slow vote's first half, so the server has that in hand.
         site.visitor("race")
         send(site.process.pid, number)
-        wait_until(lambda: len(site.children()) < 2, what="the job worker to stop")
+        wait_until(lambda: not site.is_listening(), what="the server to begin stopping")
         assert 'data-result="SAVED"' in vote.finish()
     assert site.process.wait(15) == 0
     assert not site.children() and "Traceback" not in site.log
@@ -76,6 +82,7 @@ def standing(site, slug):
 
 
 def test_a_killed_import_or_recompute_leaves_the_old_state_and_can_be_run_again(site):
+    site.env["FACEMASH_LEASE_SECONDS"] = "2"
     log = write_log(site.folder / "votes.csv")
     site.add_list("storing", 100).add_list("replaying", 100).run("import_votes", "race", log)
     empty, imported = standing(site, "storing"), standing(site, "race")
@@ -97,6 +104,7 @@ def test_a_killed_import_or_recompute_leaves_the_old_state_and_can_be_run_again(
 
 
 def test_a_job_that_is_cut_short_by_a_restart_runs_again(site):
+    site.env["FACEMASH_LEASE_SECONDS"] = "2"
     log = write_log(site.folder / "votes.csv")
     admin = site.start("--workers", 1).admin()
     assert post(admin, "/manage/race/votes/", {"log": ("votes.csv", log.read_bytes())}).is_redirect
@@ -163,7 +171,7 @@ def test_what_killed_work_left_is_removed_in_time(new_site):
 def stopped_with(process, condition):
     """Pauses the process, and leaves it paused only if the condition then holds."""
     process.send_signal(signal.SIGSTOP)
-    os.waitpid(process.pid, os.WUNTRACED)
+    wait_until(lambda: psutil.Process(process.pid).status() == psutil.STATUS_STOPPED)
     if not (holds := condition()):
         process.send_signal(signal.SIGCONT)
     return holds

@@ -38,6 +38,7 @@ def assert_refused_until_released(site, voters, release):
 
 
 def test_a_database_that_another_program_has_locked(site):
+    site.env["FACEMASH_WRITE_WAIT_SECONDS"] = "1"
     site.start("--workers", 1)
     voters = [site.visitor("race") for _ in range(3)]
     with site.connect() as database:
@@ -47,7 +48,8 @@ def test_a_database_that_another_program_has_locked(site):
 
 
 def test_a_paused_command_at_the_head_of_the_writers_queue(new_site):
-    site = new_site(DATABASE_URL=None).add_list("race", 5).start("--workers", 1)
+    site = new_site(DATABASE_URL=None, FACEMASH_WRITE_WAIT_SECONDS="1")
+    site.add_list("race", 5).start("--workers", 1)
     voters = [site.visitor("race") for _ in range(3)]
     with (site.data / "facemash.sqlite3-queue").open() as queue:
         fcntl.flock(queue, fcntl.LOCK_EX)

@@ -2,7 +2,6 @@
 
 import random
 import resource
-import sys
 from contextlib import ExitStack, closing
 from http.client import HTTPConnection
 
@@ -10,7 +9,7 @@ from facemash.server import THREADS
 from facemash.turns import LANES
 from tests.factories import jpeg
 from tests.faults.slow_requests import SlowRequest, SlowVote
-from tests.sites import ROOT, wait_until
+from tests.sites import wait_until
 from tests.voters import result_of
 
 STALLED = 2 * sum(lane.turns for lane in LANES.values())
@@ -75,14 +74,8 @@ def test_a_body_that_is_too_large_or_has_no_length_is_refused_unread(site):
     assert status("/c/race/enter/", Transfer_Encoding="chunked") == 411
 
 
-def with_constant(assignment):
-    """The command, with a limit small enough to reach in a test."""
-    code = f"from facemash import cli, request_bodies; request_bodies.{assignment}; cli.main()"
-    return {"command": (sys.executable, "-c", code), "PYTHONPATH": str(ROOT)}
-
-
 def test_a_body_that_stalls_is_given_up(new_site):
-    site = new_site(**with_constant("STALL_SECONDS = 0.5")).add_list("race", 5)
+    site = new_site(FACEMASH_STALL_SECONDS="0.5").add_list("race", 5)
     voter = site.start("--workers", 1).visitor("race")
     large = {"data": {"reason": "x" * 200_000}}
     with (
@@ -94,7 +87,7 @@ def test_a_body_that_stalls_is_given_up(new_site):
 
 
 def test_more_stalled_requests_than_threads_hold_up_nobody(new_site):
-    site = new_site(**with_constant("STALL_SECONDS = 3600")).add_list("race", 100)
+    site = new_site(FACEMASH_STALL_SECONDS="3600").add_list("race", 100)
     voter = site.start("--workers", 1).visitor("race")
     allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     with ExitStack() as stalled:
