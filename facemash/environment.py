@@ -12,16 +12,13 @@ from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 
-from facemash import disk
+from ratings.storage import disk
 
 PACKAGE = Path(__file__).resolve().parent
 INSTALLED = (PACKAGE / "templates").is_dir()
 ASSETS = PACKAGE if INSTALLED else PACKAGE.parent
 """The folder that holds `templates/` and `static/`."""
 
-SECRET_KEY_FILE = "secret_key"
-SQLITE_FILE = "facemash.sqlite3"
-FILES_FOLDER = "files"
 
 # A checkpoint makes every voter wait, so they come a quarter as often as by default.
 # On macOS, only `fullfsync` gets a commit past the drive's cache. Other systems ignore it.
@@ -52,12 +49,11 @@ def data_folder() -> Path:
     return folder
 
 
-def secret_key(folder: Path) -> str:
+def secret_key(path: Path) -> str:
     if given := os.environ.get("FACEMASH_SECRET_KEY"):
         if len(given) < 32:
             raise ImproperlyConfigured("FACEMASH_SECRET_KEY needs at least 32 characters.")
         return given
-    path = folder / SECRET_KEY_FILE
     try:
         if not path.exists():
             disk.write_once(path, secrets.token_urlsafe(48))
@@ -105,12 +101,12 @@ def positive_number(name: str, default: float) -> float:
     raise ImproperlyConfigured(f"{name} is {given!r}. It must be a number above 0.")
 
 
-def database(folder: Path, wait_seconds: float) -> dict[str, Any]:
+def database(sqlite_file: Path, wait_seconds: float) -> dict[str, Any]:
     url = os.environ.get("DATABASE_URL")
     if not url:
         return {
             "ENGINE": "facemash.sqlite",
-            "NAME": folder / SQLITE_FILE,
+            "NAME": sqlite_file,
             "CONN_MAX_AGE": None,
             "OPTIONS": {
                 "transaction_mode": "IMMEDIATE",
@@ -148,12 +144,12 @@ def file_storage(folder: Path) -> dict[str, Any]:
     bucket = os.environ.get("FACEMASH_S3_BUCKET")
     if not bucket:
         return {
-            "BACKEND": "facemash.storage.DurableFileStorage",
-            "OPTIONS": {"location": folder / FILES_FOLDER, "allow_overwrite": True},
+            "BACKEND": "ratings.storage.local.DurableFileStorage",
+            "OPTIONS": {"location": folder, "allow_overwrite": True},
         }
     _require("storages", extra="s3", setting="FACEMASH_S3_BUCKET")
     return {
-        "BACKEND": "facemash.s3.BucketStorage",
+        "BACKEND": "ratings.storage.s3.BucketStorage",
         "OPTIONS": {
             "bucket_name": bucket,
             "endpoint_url": os.environ.get("FACEMASH_S3_ENDPOINT") or None,

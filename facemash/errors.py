@@ -8,23 +8,13 @@ from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
 from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import REASON_NO_CSRF_COOKIE
-from django.template.loader import render_to_string
 
-from facemash.storage import outage
-from facemash.templating import is_htmx
+from ratings.storage.outages import outage
+from ratings.views.pages import error_page
 
 logger = logging.getLogger(__name__)
 
 RETRY_ADVICE = "That was not confirmed. It is safe to try again."
-
-
-def error_page(request: HttpRequest, status: int, heading: str, advice: str) -> HttpResponse:
-    if is_htmx(request):
-        return HttpResponse(
-            f"{heading}. {advice}", status=status, content_type="text/plain; charset=utf-8"
-        )
-    context = {"status": status, "heading": heading, "advice": advice}
-    return HttpResponse(render_to_string("error.html", context), status=status)
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:

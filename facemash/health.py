@@ -10,8 +10,8 @@ from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.cache import never_cache
 
-from facemash.storage import outage
 from ratings.models import Installation
+from ratings.storage.outages import outage
 
 logger = logging.getLogger(__name__)
 

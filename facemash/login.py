@@ -14,8 +14,8 @@ from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse
 
-from facemash.addresses import address_hash, keyed_hash
-from facemash.errors import error_page
+from ratings.views.addresses import address_hash, keyed_hash
+from ratings.views.pages import error_page
 
 _KNOWN_BROWSER = "known_browser"
 _A_YEAR = 365 * 24 * 3600

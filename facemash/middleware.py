@@ -9,10 +9,11 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, UnreadableP
 from django.http.request import split_domain_port, validate_host
 from django.middleware.gzip import GZipMiddleware
 
-from facemash.errors import bad_request, error_page, unavailable
+from facemash.errors import bad_request, unavailable
 from ratings.errors import Refusal
-from ratings.files.limits import MEGABYTE, PICTURE_BYTES, UPLOAD_BYTES
+from ratings.limits import MEGABYTE, PICTURE_BYTES, UPLOAD_BYTES
 from ratings.rates import TooFast
+from ratings.views.pages import error_page
 
 POLICY_HEADER = "Content-Security-Policy"
 FRAMEABLE_POLICY = (
@@ -63,7 +64,8 @@ class Guard:
                 "This site does not know that address",
                 "If you run it, set FACEMASH_URL to the address that visitors use.",
             )
-        response.headers.setdefault(POLICY_HEADER, POLICY)
+        frameable = getattr(response, "xframe_options_exempt", False)
+        response[POLICY_HEADER] = FRAMEABLE_POLICY if frameable else POLICY
         # Replies to votes fit in one packet, so compressing them would only cost time.
         if request.method == "GET" and response.get("Content-Type", "").startswith(_COMPRESSIBLE):
             return self.gzip.process_response(request, response)

@@ -16,13 +16,13 @@ import django
 from django.core.management import CommandError
 from django.db import connections
 from django.urls import get_resolver
-from granian import Granian
 from granian.constants import HTTPModes, Interfaces
 from granian.http import HTTP1Settings
 from granian.log import LogLevels
+from granian.server import MPServer
 
 from facemash.cli import yield_to_voters
-from facemash.turns import taking_turns
+from facemash.gateway import in_slots
 
 THREADS = 1024
 """The most requests that a worker has under way, stalled ones included: see `facemash.turns`."""
@@ -75,7 +75,7 @@ def run(host: str, port: int, workers: int) -> None:
     _allow_many_open_files()
     threading.Thread(target=_supervise_jobs, daemon=True).start()
     while True:
-        server = Granian("facemash", **granian_options(host, port, workers))
+        server = MPServer("facemash", **granian_options(host, port, workers))
         _stop_with_the_terminal(server)
         # Granian replaces a worker that dies, but exits if the replacement dies within seconds.
         with suppress(SystemExit):
@@ -95,7 +95,7 @@ def _supervise_jobs() -> None:
         time.sleep(_RESTART_SECONDS)
 
 
-def _stop_with_the_terminal(server: Granian) -> None:
+def _stop_with_the_terminal(server: MPServer) -> None:
     if sys.platform == "win32":
         # Ctrl-C cannot interrupt Granian's wait, so its handler never runs. Python also reports
         # each signal on this socket, where a thread can hear of it.
@@ -133,14 +133,14 @@ def _load_site() -> WSGIApplication:
 
     # Loaded now, so that no voter waits for it.
     get_resolver().reverse_dict  # noqa: B018
-    return taking_turns(application)
+    return in_slots(application)
 
 
 def _run_jobs() -> None:
     _end_with_parent()
     yield_to_voters()
     django.setup()
-    from ratings import worker  # Models can be imported only now.
+    from ratings.jobs import worker
 
     worker.start()
     threading.Event().wait()

@@ -14,10 +14,15 @@ WRITE_WAIT_SECONDS = environment.positive_number("FACEMASH_WRITE_WAIT_SECONDS", 
 LEASE_SECONDS = environment.positive_number("FACEMASH_LEASE_SECONDS", 12)
 STALL_SECONDS = environment.positive_number("FACEMASH_STALL_SECONDS", 30)
 
-SECRET_KEY = environment.secret_key(DATA_DIR)
+SECRET_KEY_FILE = DATA_DIR / "secret_key"
+SQLITE_FILE = DATA_DIR / "facemash.sqlite3"
+FILES_DIR = DATA_DIR / "files"
+
+SECRET_KEY = environment.secret_key(SECRET_KEY_FILE)
 DEBUG = sys.argv[1:2] == ["runserver"]
 
 INSTALLED_APPS = [
+    "facemash",
     "ratings",
     "django.contrib.admin",
     "django.contrib.auth",
@@ -64,10 +69,10 @@ TEMPLATES = [
     },
 ]
 
-DATABASES = {"default": environment.database(DATA_DIR, WRITE_WAIT_SECONDS)}
+DATABASES = {"default": environment.database(SQLITE_FILE, WRITE_WAIT_SECONDS)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 STORAGES = {
-    "default": environment.file_storage(DATA_DIR),
+    "default": environment.file_storage(FILES_DIR),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 

@@ -14,10 +14,10 @@ from django.db import Error, transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.middleware.csrf import CSRF_TOKEN_LENGTH
 
-from facemash import uploads
-from facemash.addresses import keyed_hash
-from facemash.turns import standing_aside
+from ratings.formats.text import digest_of_file
 from ratings.models import Submission
+from ratings.request_slots import release_slot
+from ratings.views.addresses import keyed_hash
 
 _REPEAT_SECONDS = 10
 """This long after its outcome, the same form counts as sent again on purpose."""
@@ -25,12 +25,6 @@ _SLOW_SECONDS = 120
 """The same, for a copy that must upload its files again, or whose first has no outcome yet."""
 
 _NAVIGATION_STATUSES = (302, 303)
-
-
-def safe_to_repeat(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    """For a view that sees to repeats itself."""
-    view.safe_to_repeat = True  # type: ignore[attr-defined]
-    return view
 
 
 class ActOnce:
@@ -59,7 +53,7 @@ class ActOnce:
         while earlier := _begin(submission, has_files=bool(request.FILES)):
             if earlier.location:
                 return _same_outcome(request, earlier)
-            with standing_aside():
+            with release_slot():
                 time.sleep(0.1)
         request.submission = submission  # type: ignore[attr-defined]
         return None
@@ -73,7 +67,7 @@ def _is_from_page(request: HttpRequest) -> bool:
 
 def _digest(request: HttpRequest) -> str:
     files = [
-        (field, upload.name, uploads.digest(upload))
+        (field, upload.name, digest_of_file(upload))
         for field, chosen in request.FILES.lists()
         for upload in chosen
     ]

@@ -5,16 +5,11 @@ from typing import Any
 
 import jinja2
 from django.contrib.messages import get_messages
-from django.http import HttpRequest
 from django.urls import reverse
 from markupsafe import Markup
 
 from facemash.static_files import static_url
 from ratings import wording
-
-
-def is_htmx(request: HttpRequest) -> bool:
-    return request.META.get("HTTP_HX_REQUEST") == "true"
 
 
 def _url(name: str, *args: object, **query: object) -> str:

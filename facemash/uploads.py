@@ -1,6 +1,5 @@
 """Files as they come from a browser."""
 
-import hashlib
 import tempfile
 from typing import Any
 
@@ -19,12 +18,3 @@ class UnnamedFileHandler(TemporaryFileUploadHandler):
     def upload_interrupted(self) -> None:
         if hasattr(self, "file"):
             self.file.close()
-
-
-def digest(upload: "UploadedFile[Any]") -> str:
-    """Its SHA-256. The file is left at its start."""
-    sha256 = hashlib.sha256()
-    for chunk in upload.chunks():
-        sha256.update(chunk)
-    upload.seek(0)
-    return sha256.hexdigest()

@@ -8,14 +8,13 @@ from typing import BinaryIO, cast
 from django.core.files.storage import default_storage
 
 from ratings.editing import contests
-from ratings.errors import Refusal
-from ratings.files import item_import, vote_import
-from ratings.files.errors import BadFile
-from ratings.files.item_lists import Row
+from ratings.errors import BadFile, Refusal
+from ratings.formats.item_lists import Row
+from ratings.imports import item_import, vote_import
+from ratings.jobs.progress import Progress
 from ratings.models import Contest, Job
 from ratings.results import reports
 from ratings.voting import clearing, corrections
-from ratings.voting.claims import Progress
 
 Said = tuple[str, list[str]]
 

@@ -1,7 +1,7 @@
 from django.urls import include, path, register_converter
 from django.urls.converters import IntConverter, StringConverter
 
-from ratings.views import contributions, embed, home, leaderboard, pictures, sharing, vote
+from ratings.views import contributions, embed, home, lab, leaderboard, pictures, sharing, vote
 
 
 class _Number(IntConverter):
@@ -42,6 +42,10 @@ urlpatterns = [
     path("c/<slug:slug>/vote/", vote.send),
     path("c/<slug:slug>/", include(_contest)),
     path("", home.home, name="home"),
-    path("lab/", include("ratings.views.lab.urls")),
+    path("lab/", lab.index, name="lab"),
+    path("lab/film/", lab.show, {"lesson": "film"}, name="lab_film"),
+    path("lab/fermi-dirac/", lab.show, {"lesson": "fermi"}, name="lab_fermi"),
+    path("lab/averages/", lab.show, {"lesson": "averages"}, name="lab_averages"),
+    path("lab/herding/", lab.show, {"lesson": "herding"}, name="lab_herding"),
     path("manage/", include("ratings.views.manage.urls")),
 ]

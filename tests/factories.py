@@ -5,11 +5,11 @@ from collections import Counter
 
 from PIL import Image
 
-from ratings import jobs
 from ratings.editing import contests
-from ratings.files.item_import import import_items
-from ratings.files.vote_import import import_votes
-from ratings.files.vote_logs import read_votes
+from ratings.formats.vote_logs import read_votes
+from ratings.imports.item_import import import_items
+from ratings.imports.vote_import import import_votes
+from ratings.jobs import queue
 from ratings.models import Contest, Rating
 
 
@@ -56,5 +56,5 @@ def ratings(contest):
 
 
 def run_jobs():
-    while jobs.run_next(jobs.due()):
+    while queue.run_next(queue.due()):
         pass

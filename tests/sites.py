@@ -33,8 +33,8 @@ _ports = cycle(range(_first_port, _first_port + 200))
 
 def free_port():
     """From this process's own range. A port that the system chose could be given to another."""
-    for port in _ports:
-        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+    while True:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port := next(_ports))):
             return port
 
 

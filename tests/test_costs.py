@@ -11,7 +11,7 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from ratings.files.item_import import import_items
+from ratings.imports.item_import import import_items
 from ratings.voting import dealing, sql
 from tests.factories import add_votes, make_contest, run_jobs
 from tests.sites import ROOT
@@ -103,7 +103,7 @@ def test_work_does_not_grow_with_the_contest_or_the_voters_past(contests, owner_
 
 def test_starting_and_voting_need_no_heavy_library():
     code = (
-        "import sys, facemash.wsgi, facemash.urls, ratings.management.commands.serve;"
+        "import sys, facemash.wsgi, facemash.urls, facemash.management.commands.serve;"
         "print(*{'numpy', 'scipy', 'PIL', 'chardet'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT).strip() == b""

@@ -6,9 +6,9 @@ import numpy as np
 from django.db import transaction
 
 from ratings.editing import contests
-from ratings.files.item_import import import_items
-from ratings.files.vote_import import import_votes
-from ratings.files.vote_logs import VoteLog
+from ratings.formats.vote_logs import VoteLog
+from ratings.imports.item_import import import_items
+from ratings.imports.vote_import import import_votes
 from ratings.maths import simulated
 from ratings.models import Contest, Installation, State
 

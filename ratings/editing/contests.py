@@ -10,11 +10,11 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils.text import slugify
 
-from ratings import jobs
 from ratings.editing.items import admin_history
-from ratings.files import shelf
+from ratings.jobs import queue
 from ratings.models import Access, Contest, History, Ledger, Rating, State
 from ratings.models.database import locked
+from ratings.storage import files
 from ratings.voting.claims import claimed
 
 _SECRET_ENDING = re.compile(r"-[0-9a-f]{24}$")
@@ -71,12 +71,12 @@ def delete(contest: Contest) -> None:
     with locked(contest):
         contest.deleted, contest.slug = True, f"deleted-{secrets.token_hex(12)}"
         contest.save(update_fields=["deleted", "slug"])
-        jobs.request(contest, "erase")
+        queue.request(contest, "erase")
 
 
 def erase(contest: Contest) -> None:
     """In short steps, since a million votes at once would stop voting on the whole site."""
-    for name in shelf.files_of(contest):
+    for name in files.files_of(contest):
         with suppress(FileNotFoundError):
             default_storage.delete(name)
     with claimed(contest) as claim:

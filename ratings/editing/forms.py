@@ -9,9 +9,9 @@ from django.core.validators import URLValidator
 from django.db.models import Model
 from django.utils import timezone
 
+from ratings import limits
 from ratings.editing.items import TEXT_FIELDS
-from ratings.files import limits
-from ratings.files.text import one_line, tidy
+from ratings.formats.text import one_line, tidy
 from ratings.maths.elo import LARGEST_K, SMALLEST_K
 from ratings.models import Contest, Item
 

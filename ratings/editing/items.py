@@ -9,11 +9,12 @@ from django.db import connection
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 
-from ratings.files import limits, shelf
-from ratings.files.errors import BadFile
+from ratings import limits
+from ratings.errors import BadFile
 from ratings.models import Complaint, Contest, Item, Ledger, Status
 from ratings.models.database import batches, insert_rows, locked
 from ratings.models.items import folded
+from ratings.storage import files
 from ratings.voting.claims import Claim
 
 TEXT_FIELDS = ("title", "description", "link", "author")
@@ -40,7 +41,7 @@ def add(contest: Contest, item: Item) -> bool:
     with locked(contest) as ledger:
         if item.digest and contest.items.filter(digest=item.digest).exists():
             return False
-        if item.picture and not shelf.settle(item.picture):
+        if item.picture and not files.settle(item.picture):
             raise BadFile("The picture waited too long, and was dropped. Choose it again.")
         item.contest, item.author_key = contest, author_key(item.author)
         (item.number,) = _take_numbers(ledger, 1)
@@ -82,7 +83,7 @@ def set_status(item: Item, status: Status) -> None:
     if status == Status.DELETED and item.picture:
         # In this order, a failure leaves a retired item to delete again, not a forgotten file.
         set_status(item, Status.RETIRED)
-        shelf.erase_picture(item.contest_id, item.picture)
+        files.erase_picture(item.contest_id, item.picture)
     with locked(item.contest) as ledger:
         row = Item.objects.filter(pk=item.pk)
         before = row.get().status

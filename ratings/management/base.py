@@ -8,12 +8,11 @@ from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError
 from django.db import Error
 
-from facemash import preparation
-from facemash.storage import outage
 from ratings.editing import contests
 from ratings.errors import Refusal
-from ratings.models import Contest, State
-from ratings.voting.claims import Progress
+from ratings.jobs.progress import Progress
+from ratings.models import Contest, State, schema
+from ratings.storage.outages import outage
 from ratings.wording import listed
 
 
@@ -30,7 +29,7 @@ class FacemashCommand(BaseCommand):
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
             if self.migrates:
-                preparation.migrate()
+                schema.migrate()
             return super().execute(*args, **options)
         except Error as error:
             advice = " Try again." if outage(error) else ""

@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.functional import cached_property
 
-from ratings.files.limits import SIZES
+from ratings.limits import SIZES
 
 if TYPE_CHECKING:
     from django.contrib.auth.models import AnonymousUser, User

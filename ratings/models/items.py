@@ -6,7 +6,7 @@ from anyascii import anyascii
 from django.db import models
 from django.db.models import Q
 
-from ratings.files import limits
+from ratings import limits
 from ratings.models.contests import Contest
 
 

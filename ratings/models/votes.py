@@ -5,7 +5,7 @@ import secrets
 from django.db import models
 from django.db.models import Count, Q, Sum
 
-from ratings.files import limits
+from ratings import limits
 from ratings.maths.elo import Outcome
 from ratings.models.contests import Contest
 from ratings.wording import counted

@@ -12,7 +12,7 @@ from ratings.maths.log import Flags, Floats, Ints, Log
 from ratings.models import Contest
 from ratings.models.database import rows_of, snapshot
 from ratings.models.votes import CLEARED, EXCLUDED, HAS_ANSWERED, STAGED
-from ratings.results import votes
+from ratings.voting import vote_log
 
 _MOST_BARS = 30
 _MOST_ABSENT = 200
@@ -70,10 +70,10 @@ def compute(contest: Contest) -> Audit:
     taking_part = present.filter(HAS_ANSWERED | Q(imported=True) | EXCLUDED)
     columns = taking_part.order_by("pk").values_list(*(name for name, _ in _PEOPLE))
     with snapshot():
-        people, last = np.array(rows_of(columns), _PEOPLE), votes.last_vote_id(contest)
-        gone = votes.voter_ids(contest, CLEARED | STAGED)
+        people, last = np.array(rows_of(columns), _PEOPLE), vote_log.last_vote_id(contest)
+        gone = vote_log.voter_ids(contest, CLEARED | STAGED)
         visitors = present.filter(last_serial__gt=0, excluded=False).count()
-    cast = votes.read(contest, 0, last, without=gone, timed=True)
+    cast = vote_log.read(contest, 0, last, without=gone, timed=True)
     voter = np.searchsorted(people["id"], cast.voter)
     counts, sided = ~people["excluded"][voter], people["sides_known"][voter]
 

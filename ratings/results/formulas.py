@@ -11,7 +11,7 @@ from ratings.maths.movie import Fault, Formula
 from ratings.maths.replays import Example, Replay
 from ratings.models import Contest, Status
 from ratings.models.database import snapshot
-from ratings.results import votes
+from ratings.voting import vote_log
 
 PLACES_KEPT = 500
 ITEMS_FOLLOWED = 5
@@ -58,7 +58,7 @@ class Comparison:
 
 def compute(contest: Contest) -> Comparison:
     with snapshot():
-        read_votes = votes.counted_later(contest)
+        read_votes = vote_log.counted_later(contest)
         numbers = contest.items.filter(status=Status.ACTIVE).values_list("number", flat=True)
         active = np.fromiter(numbers, np.int64)
     return compare(read_votes().log, active, contest.ledger.fixed_k)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ratings.files.limits import SIZES
+from ratings.limits import SIZES
 from ratings.maths import averages
 from ratings.maths.certainty import too_close
 from ratings.maths.elo import START

@@ -13,10 +13,10 @@ from typing import Any
 from django.db import OperationalError
 from django.utils.module_loading import import_string
 
-from facemash.turns import standing_aside
-from ratings import jobs
+from ratings.jobs import queue
 from ratings.models import Contest, Ledger, Report, Vote
 from ratings.models.database import locked
+from ratings.request_slots import release_slot
 
 KINDS = {
     "standings": "ratings.results.standings.compute",
@@ -80,7 +80,7 @@ def get(contest: Contest, kind: str, *, polling: bool = False) -> Dated | None:
     if held is None or (not held.is_current(ledger) and time.time() >= held.refresh_after):
         # On a full disk nothing can be queued, and the report that we have must do.
         with suppress(OperationalError):
-            jobs.request(contest, kind)
+            queue.request(contest, kind)
     return held
 
 
@@ -91,7 +91,7 @@ def wait_for(contest: Contest, kind: str, seconds: float) -> Dated | None:
         report = get(contest, kind)
         if (report and report.version >= contest.ledger.version) or time.monotonic() > deadline:
             return report
-        with standing_aside():
+        with release_slot():
             time.sleep(0.1)
 
 

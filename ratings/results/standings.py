@@ -12,7 +12,7 @@ from ratings.maths.elo import START
 from ratings.maths.log import Flags, Floats, Ints
 from ratings.models import Contest, Ledger, Order, Rating, Status
 from ratings.models.database import rows_of, snapshot
-from ratings.results import votes
+from ratings.voting import vote_log
 from ratings.wording import listed
 
 
@@ -48,7 +48,7 @@ class Standings:
 
 def compute(contest: Contest, *, prior: bool = True) -> Standings:
     with snapshot():
-        read_votes = votes.counted_later(contest)
+        read_votes = vote_log.counted_later(contest)
         generation = Ledger.objects.get(contest=contest).generation
         ratings = Rating.objects.filter(contest=contest, generation=generation)
         rated = np.array(rows_of(ratings.values_list("number", "elo"))).reshape(-1, 2)

@@ -11,9 +11,9 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
-from facemash.errors import error_page
 from ratings.editing import invitations
 from ratings.models import Access, Contest, Results, Voter
+from ratings.views.pages import error_page
 
 View = Callable[..., HttpResponseBase]
 

@@ -6,9 +6,9 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.template import engines
 
-from facemash.errors import error_page
 from ratings import wording
 from ratings.models import Choice, Results
+from ratings.views.pages import error_page
 from ratings.voting import undoing
 from ratings.voting.cast import Receipt, Result
 

@@ -7,13 +7,13 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_http_methods
 
-from facemash.addresses import address_hash
 from ratings import rates
 from ratings.editing.forms import EntryForm
 from ratings.errors import Refusal
 from ratings.models import Complaint, Contest, Item, Status
 from ratings.models.database import locked
 from ratings.views import access, embed, pages
+from ratings.views.addresses import address_hash
 from ratings.voting import cast
 
 ComplaintForm = forms.modelform_factory(Complaint, fields=["reason"])
@@ -39,7 +39,7 @@ def enter(request: HttpRequest, slug: str) -> HttpResponse:
 
 def _send_entry(request: HttpRequest, contest: Contest, form: EntryForm) -> bool:
     """If it is refused, the form says why, and keeps the picture for the next try."""
-    from ratings.files import entries
+    from ratings.imports import entries
 
     is_valid = form.is_valid()
     upload, kept = form.cleaned_data.get("picture_file"), request.POST.get("kept", "")

@@ -8,11 +8,10 @@ from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
 
-from facemash.middleware import FRAMEABLE_POLICY, POLICY_HEADER
-from facemash.submissions import safe_to_repeat
 from ratings.models import Contest, Voter
 from ratings.views import access, booth, pages, vote
 from ratings.views.booth import Booth
+from ratings.views.pages import safe_to_repeat
 from ratings.voting import cast
 from ratings.voting.cast import NoSeat
 
@@ -57,7 +56,6 @@ def page(request: HttpRequest, slug: str) -> HttpResponse:
         # Nothing is stored yet: the browser may have a token from an earlier visit.
         context = {"contest": contest, "token": _signer(slug).sign(Voter.new_key())}
         response = pages.page(request, "embed_start.html", context)
-    response[POLICY_HEADER] = FRAMEABLE_POLICY
     return response
 
 

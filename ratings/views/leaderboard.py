@@ -11,13 +11,12 @@ from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
-from facemash.errors import error_page
-from facemash.templating import is_htmx
 from ratings import charts
 from ratings.maths.elo import START
 from ratings.models import Contest, Order, Status
 from ratings.results import reports, search
 from ratings.views import access, pages, sharing
+from ratings.views.pages import error_page, is_htmx
 
 if TYPE_CHECKING:
     from ratings.results.standings import Standings
@@ -96,13 +95,13 @@ def item_page(request: HttpRequest, slug: str, number: int) -> HttpResponse:
 
 @require_safe
 def download(request: HttpRequest, slug: str, file_format: str) -> HttpResponseBase:
-    from ratings.files import exports
+    from ratings.exports.leaderboard import leaderboard_file
 
     contest = access.contest_with_results(request, slug)
     report = reports.wait_for(contest, "standings", _DOWNLOAD_WAIT_SECONDS)
     if report is None:
         return error_page(request, 503, "The results are being worked out", "Try again shortly.")
-    pieces = exports.leaderboard_file(contest, report.value, file_format)
+    pieces = leaderboard_file(contest, report.value, file_format)
     response = attachment(request, pieces, f"{slug}-leaderboard", file_format)
     response["Facemash-Votes"] = report.votes
     return response

@@ -1,5 +1,6 @@
 """What all pages share. One template serves both a page and its fragment for htmx."""
 
+from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -10,12 +11,12 @@ from django.core.paginator import Page, Paginator
 from django.db.models import TextChoices
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
 from django.shortcuts import render
+from django.template.loader import render_to_string
 from django.utils.cache import patch_vary_headers
 from django.utils.http import url_has_allowed_host_and_scheme
 
-from facemash.addresses import lan_urls
-from facemash.templating import is_htmx
-from ratings.files.text import one_line
+from ratings.formats.text import one_line
+from ratings.views.addresses import lan_urls
 
 
 def page(
@@ -82,3 +83,22 @@ def back(request: HttpRequest, otherwise: str) -> HttpResponse:
     referrer = request.headers.get("Referer", "")
     is_ours = url_has_allowed_host_and_scheme(referrer, request.get_host())
     return HttpResponseRedirect(referrer if is_ours else otherwise)
+
+
+def is_htmx(request: HttpRequest) -> bool:
+    return request.META.get("HTTP_HX_REQUEST") == "true"
+
+
+def error_page(request: HttpRequest, status: int, heading: str, advice: str) -> HttpResponse:
+    if is_htmx(request):
+        return HttpResponse(
+            f"{heading}. {advice}", status=status, content_type="text/plain; charset=utf-8"
+        )
+    context = {"status": status, "heading": heading, "advice": advice}
+    return HttpResponse(render_to_string("error.html", context), status=status)
+
+
+def safe_to_repeat(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """For a view that sees to repeats itself."""
+    view.safe_to_repeat = True  # type: ignore[attr-defined]
+    return view

@@ -4,9 +4,9 @@ from django.core.files.storage import default_storage
 from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
-from ratings.files import shelf
-from ratings.files.limits import SIZES
+from ratings.limits import SIZES
 from ratings.models import Item, Status
+from ratings.storage import files
 from ratings.views import access
 
 _TYPES = {"jpg": "image/jpeg", "webp": "image/webp"}
@@ -21,7 +21,7 @@ def picture(request: HttpRequest, slug: str, size: int, name: str) -> HttpRespon
     if status[0] != Status.ACTIVE and not contest.is_managed_by(request.user):
         raise Http404
     try:
-        with default_storage.open(shelf.picture_path(contest.pk, name, size)) as file:
+        with default_storage.open(files.picture_path(contest.pk, name, size)) as file:
             data = file.read()
     except FileNotFoundError as error:
         raise Http404 from error

@@ -6,7 +6,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
-from ratings.files.limits import SIZES
+from ratings.limits import SIZES
 from ratings.models import Access, Contest, Status
 from ratings.views import access, pages
 

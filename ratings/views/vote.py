@@ -10,14 +10,12 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.middleware.csrf import get_token
 from django.views.decorators.http import require_POST, require_safe
 
-from facemash.addresses import address_hash
-from facemash.errors import error_page
-from facemash.submissions import safe_to_repeat
-from facemash.templating import is_htmx
 from ratings.editing import invitations
 from ratings.models import Choice, Contest, Voter
 from ratings.views import access, booth, finale, pages, sharing
+from ratings.views.addresses import address_hash
 from ratings.views.booth import Booth
+from ratings.views.pages import error_page, is_htmx, safe_to_repeat
 from ratings.voting import cast
 from ratings.voting.cast import Gate, NoSeat, Receipt
 

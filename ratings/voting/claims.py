@@ -1,7 +1,7 @@
 """Lets one long change at a time work on a contest, in short steps, while people vote."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
 
@@ -9,13 +9,11 @@ from django.conf import settings
 from django.db import Error, transaction
 from django.db.models import Max, QuerySet, Sum
 
-from facemash import disk_space
 from ratings.errors import Refusal
+from ratings.jobs.progress import Progress, no_progress
 from ratings.models import Contest, History, Ledger, Rating, Status
 from ratings.models.database import locked
-
-Progress = Callable[[str, int, int | None], None]
-"""Told what is being done, how much of it is done, and of how much, if that is known."""
+from ratings.storage import space
 
 _ABANDONED_SECONDS = 600.0
 """Much longer, because tidying up is no reason to overtake a process that is only slow."""
@@ -24,10 +22,6 @@ _ENDED, _GAVE_UP = 0, 1
 
 _DELETE_BATCH = 2000
 _LONGEST_REST = 0.5
-
-
-def quietly(doing: str, done: int, total: int | None) -> None:
-    """The `Progress` that tells nobody."""
 
 
 class Overtaken(Refusal):
@@ -71,8 +65,8 @@ class Claim:
 
     def adding(self) -> AbstractContextManager[Ledger]:
         """A step that adds many rows."""
-        if not disk_space.make_room_for_rows():
-            raise disk_space.DiskNearlyFull
+        if not space.make_room_for_rows():
+            raise space.DiskNearlyFull
         return self.step()
 
     def renew(self) -> None:
@@ -87,7 +81,7 @@ class Claim:
         """Delete rows a range of `key` at a time."""
         keys = rows.order_by(key).values_list(key, flat=True)
         while batch := list(keys[:_DELETE_BATCH]):
-            disk_space.make_room_for_rows()
+            space.make_room_for_rows()
             with self.step():
                 rows.filter(**{f"{key}__range": (batch[0], batch[-1])}).delete()
             keys = (
@@ -126,7 +120,7 @@ def _activity() -> int:
 
 
 @contextmanager
-def claimed(contest: Contest, progress: Progress = quietly) -> Iterator[Claim]:
+def claimed(contest: Contest, progress: Progress = no_progress) -> Iterator[Claim]:
     """Work that fails has its leftovers removed at once, or else by the next claim."""
     while (earlier := _try_to_claim(contest)) is None:
         progress("Waiting for another import or recompute", 0, None)

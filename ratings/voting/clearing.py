@@ -8,14 +8,15 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from ratings.errors import Refusal
+from ratings.jobs.progress import Progress, no_progress
 from ratings.models import Clearing, Contest, Ledger, Vote, Voter
 from ratings.models.votes import CLEARED, EXCLUDED, HAS_ANSWERED, STAGED, VOID
-from ratings.voting.claims import Progress, claimed, quietly
+from ratings.voting.claims import claimed
 from ratings.voting.replay import recompute
 from ratings.wording import counted
 
 
-def clear(contest: Contest, last_vote: int, progress: Progress = quietly) -> str:
+def clear(contest: Contest, last_vote: int, progress: Progress = no_progress) -> str:
     """Set aside those who had voted on the site by `last_vote`. They then start afresh."""
     answers = Vote.objects.filter(voter=OuterRef("pk"), ballot__isnull=False, pk__lte=last_vote)
     testers = ~CLEARED & HAS_ANSWERED & Q(Exists(answers))
@@ -40,7 +41,7 @@ def clear(contest: Contest, last_vote: int, progress: Progress = quietly) -> str
     return " ".join([*outcome, _now_counting(contest)])
 
 
-def bring_back(contest: Contest, clearing_id: int, progress: Progress = quietly) -> str:
+def bring_back(contest: Contest, clearing_id: int, progress: Progress = no_progress) -> str:
     """Reverse one clearing. What its voters have cast since is set aside as a new one."""
     voters, returning = contest.voters, Q(clearing=clearing_id)
     since = ~CLEARED & Q(key__in=voters.filter(returning, key__isnull=False).values("key"))

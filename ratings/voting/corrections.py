@@ -2,23 +2,24 @@
 
 from django.db.models import Q
 
+from ratings.jobs.progress import Progress, no_progress
 from ratings.models import Contest, Ledger
 from ratings.models.database import id_list
 from ratings.models.votes import CLEARED, EXCLUDED, STAGED, VOID
-from ratings.voting.claims import Progress, claimed, quietly
+from ratings.voting.claims import claimed
 from ratings.voting.replay import recompute
 
 _DONE = "The ratings are up to date."
 
 
-def set_k(contest: Contest, fixed_k: float | None, progress: Progress = quietly) -> str:
+def set_k(contest: Contest, fixed_k: float | None, progress: Progress = no_progress) -> str:
     with claimed(contest, progress) as claim:
         recompute(claim, fixed_k=fixed_k, void=VOID)
     return _DONE
 
 
 def set_excluded(
-    contest: Contest, voter_ids: list[int], excluded: bool, progress: Progress = quietly
+    contest: Contest, voter_ids: list[int], excluded: bool, progress: Progress = no_progress
 ) -> str:
     named = Q(pk__in=id_list(voter_ids))
     chosen = named | Q(key__in=contest.voters.filter(named, key__isnull=False).values("key"))

@@ -10,12 +10,13 @@ import numpy as np
 from django.db import connection
 from django.db.models import Q
 
+from ratings.jobs.progress import Progress, no_progress
 from ratings.maths import elo
 from ratings.maths.log import Floats, Log
 from ratings.models import Contest, History, Ledger, Rating
 from ratings.models.database import batches, insert_rows, rows_of, snapshot
-from ratings.results import votes
-from ratings.voting.claims import Claim, Progress, quietly
+from ratings.voting import vote_log
+from ratings.voting.claims import Claim
 from ratings.voting.seats import Record
 from ratings.voting.sql import Statements
 
@@ -68,11 +69,11 @@ class Check:
         return self.stored_votes == self.replayed_votes and not self.differences
 
 
-def verify(contest: Contest, progress: Progress = quietly) -> Check:
+def verify(contest: Contest, progress: Progress = no_progress) -> Check:
     """Compare the stored ratings and tallies with a replay. People may vote meanwhile."""
     with snapshot():
         ledger = Ledger.objects.get(contest=contest)
-        log = votes.counted_later(contest)().log
+        log = vote_log.counted_later(contest)().log
         ratings = Rating.objects.filter(contest=contest, generation=ledger.generation)
         rows = rows_of(ratings.values_list("number", *Record._fields))
     stored = {number: Record(*record) for number, *record in rows}
@@ -108,10 +109,10 @@ def recompute(
             claim.renew()
             claim.progress(doing, done, total)
 
-        told = quietly if step is nullcontext else progress
+        told = no_progress if step is nullcontext else progress
         reading = partial(told, "Reading votes", 0, None)
-        without = votes.voter_ids(contest, void)
-        log = votes.read(contest, after, through, without=without, between=reading).log
+        without = vote_log.voter_ids(contest, void)
+        log = vote_log.read(contest, after, through, without=without, between=reading).log
         trace = replay.play(log, told)
         for batch in batches(_histories(log, trace), _WRITE_BATCH):
             records = replay.records([number for number, _ in batch])
@@ -125,11 +126,11 @@ def recompute(
     # Votes keep coming, so each round replays those that came during the one before.
     while behind > _LAST_STEP_VOTES:
         with claim.step() as ledger:
-            ledger.sealed = votes.last_vote_id(contest)
+            ledger.sealed = vote_log.last_vote_id(contest)
         behind, reached = catch_up(reached, ledger.sealed, claim.adding), ledger.sealed
 
     with claim.step() as ledger:
-        ledger.sealed = votes.last_vote_id(contest)
+        ledger.sealed = vote_log.last_vote_id(contest)
         catch_up(reached, ledger.sealed, nullcontext)
         publish(ledger)
         ledger.generation, ledger.fixed_k, ledger.votes = claim.generation, fixed_k, replay.votes

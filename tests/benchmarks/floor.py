@@ -68,7 +68,7 @@ def create_tables():
 def application():
     folder = Path(os.environ["FACEMASH_DATA_DIR"])
     folder.mkdir(exist_ok=True)
-    database = environment.database(folder, wait_seconds=5)
+    database = environment.database(folder / "floor.sqlite3", wait_seconds=5)
     if database["ENGINE"] == "facemash.sqlite":
         database["ENGINE"] = "django.db.backends.sqlite3"
     settings.configure(

@@ -7,9 +7,10 @@ from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 from PIL import Image
 
+from ratings import limits
 from ratings.editing import items
-from ratings.files import limits, shelf
 from ratings.models import Contest, Item
+from ratings.storage import files
 from tests.factories import jpeg
 from tests.shared_data import shared
 
@@ -125,6 +126,6 @@ def test_importing_a_picture_again_puts_back_its_missing_file(tmp_path, client):
     item = Item.objects.get()
     address = item.contest.picture_url(item.picture, 800)
     served = client.get(address).content
-    default_storage.delete(shelf.picture_path(item.contest_id, item.picture, 800))
+    default_storage.delete(files.picture_path(item.contest_id, item.picture, 800))
     assert "Put back the missing files of 1 picture" in run("club", tmp_path / "a.jpg")
     assert (client.get(address).content, Item.objects.count()) == (served, 1)

@@ -11,10 +11,11 @@ from zipfile import ZipFile
 import pytest
 from django.test import override_settings
 
+from ratings.backup import saving
 from ratings.editing import items
-from ratings.files import backups, shelf
-from ratings.files.errors import BadFile
+from ratings.errors import BadFile
 from ratings.models import Contest, Status
+from ratings.storage import files
 from tests.crowds import Crowd, tally
 from tests.deployment.sample import assert_carries_on, observe
 from tests.factories import jpeg, make_contest
@@ -197,15 +198,15 @@ def test_a_backup_that_would_lack_pictures_must_be_asked_for(copy, furnished):
 def test_a_picture_that_is_being_deleted_is_not_lost(tmp_path, monkeypatch):
     contest, erasing = make_contest(0, pictures=2), make_contest(0, pictures=1, slug="erasing")
     Contest.objects.filter(pk=erasing.pk).update(deleted=True)
-    shelf.erase_picture(erasing.pk, erasing.items.get().picture)
+    files.erase_picture(erasing.pk, erasing.items.get().picture)
     item = contest.items.first()
     items.set_status(item, Status.RETIRED)
-    shelf.erase_picture(contest.pk, item.picture)
+    files.erase_picture(contest.pk, item.picture)
 
     with override_settings(WRITE_WAIT_SECONDS=0), pytest.raises(BadFile, match="lacks 1 picture"):
-        backups.back_up(tmp_path / "backup.zip")
-    monkeypatch.setattr(backups.time, "sleep", lambda _: items.set_status(item, Status.DELETED))
-    assert len(backups.back_up(tmp_path / "backup.zip").files) == 3
+        saving.back_up(tmp_path / "backup.zip")
+    monkeypatch.setattr(saving.time, "sleep", lambda _: items.set_status(item, Status.DELETED))
+    assert len(saving.back_up(tmp_path / "backup.zip").files) == 3
 
 
 def test_an_upload_that_is_waiting_for_its_job_is_added_after_a_restore(copy, new_site):
@@ -239,7 +240,7 @@ def test_ids_are_not_given_out_again_after_a_restore(copy, new_site):
 
 def test_the_drafts_of_killed_backups_do_not_pile_up(copy):
     write = (
-        "import pathlib, sys; from facemash.disk import replacing\n"
+        "import pathlib, sys; from ratings.storage.disk import replacing\n"
         "with replacing(pathlib.Path(sys.argv[1])): print(flush=True); input()"
     )
     pipes = {"cwd": ROOT, "stdin": subprocess.PIPE, "stdout": subprocess.PIPE}

@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from django.core.files.base import ContentFile
 
-from facemash.storage import outage
+from ratings.storage.outages import outage
 from tests.services import require
 
 
@@ -28,7 +28,7 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def service(monkeypatch):
     require("storages")
-    from facemash.s3 import BucketStorage
+    from ratings.storage.s3 import BucketStorage
 
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")

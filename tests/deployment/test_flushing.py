@@ -8,9 +8,10 @@ from types import SimpleNamespace
 import pytest
 from django.core.files.base import ContentFile
 
-from facemash import disk, environment
+from facemash import environment
 from facemash.sqlite.base import DatabaseWrapper
-from facemash.storage import DurableFileStorage
+from ratings.storage import disk
+from ratings.storage.local import DurableFileStorage
 
 
 @pytest.fixture(params=["linux", "darwin", "darwin on a network drive"])
@@ -41,7 +42,7 @@ def test_a_picture_and_its_new_folders(flushed, tmp_path):
 
 def test_the_data_folder_and_its_key(flushed, tmp_path, monkeypatch):
     monkeypatch.setenv("FACEMASH_DATA_DIR", str(tmp_path / "data"))
-    environment.secret_key(environment.data_folder())
+    environment.secret_key(environment.data_folder() / "secret_key")
     assert flushed(tmp_path / "data/secret_key", tmp_path / "data", tmp_path)
 
 
@@ -53,7 +54,9 @@ def test_a_backup(flushed, tmp_path):
 
 def test_sqlite_is_told_to_flush_the_drive(db, settings, tmp_path, monkeypatch):
     monkeypatch.delenv("DATABASE_URL", raising=False)
-    database = DatabaseWrapper(settings.DATABASES["default"] | environment.database(tmp_path, 5))
+    database = DatabaseWrapper(
+        settings.DATABASES["default"] | environment.database(tmp_path / "a.sqlite3", 5)
+    )
     names = ("synchronous", "fullfsync", "checkpoint_fullfsync")
     with database.temporary_connection() as cursor:
         assert [cursor.execute(f"PRAGMA {name}").fetchone()[0] for name in names] == [2, 1, 1]

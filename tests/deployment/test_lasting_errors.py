@@ -9,7 +9,7 @@ import pytest
 from django.db import Error
 from django.db.utils import DatabaseErrorWrapper
 
-from facemash.storage import outage
+from ratings.storage.outages import outage
 from tests.services import program
 from tests.sites import MANAGE, new_database
 

@@ -59,7 +59,7 @@ def python(enter, code, *arguments):
     ids=["office", "campus", "no internet", "hotspot", "no network"],
 )
 def test_the_likeliest_address_comes_first(laptop, cards, router, expected):
-    code = "from facemash.addresses import own_addresses; print(*own_addresses())"
+    code = "from ratings.views.addresses import own_addresses; print(*own_addresses())"
     assert python(laptop(cards, router), code).stdout == f"{expected}\n"
 
 

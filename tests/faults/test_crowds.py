@@ -5,7 +5,7 @@ from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 
 import pytest
 
-from facemash import turns
+from facemash import gateway
 from tests.crowds import Crowd
 from tests.forms import form_with
 from tests.sites import post, wait_until
@@ -52,7 +52,7 @@ def test_commands_that_start_together_set_up_one_site(new_site):
 
 
 @pytest.mark.parametrize(
-    ("request_line", "lane"),
+    ("request_line", "pool"),
     [
         ("POST /c/a/vote/?", "votes"),
         ("POST /c/a/embed/undo/?", "votes"),
@@ -68,10 +68,10 @@ def test_commands_that_start_together_set_up_one_site(new_site):
         ("POST /manage/a/items/add/?", "owners"),
     ],
 )
-def test_each_kind_of_request_has_its_lane(request_line, lane):
+def test_each_kind_of_request_has_its_lane(request_line, pool):
     parts = re.split("[ ?]", request_line)
     environ = dict(zip(["REQUEST_METHOD", "PATH_INFO", "QUERY_STRING"], parts, strict=True))
-    assert turns.lane_of(environ) is turns.LANES[lane]
+    assert gateway.pool_of(environ) is gateway.POOLS[pool]
 
 
 def test_votes_do_not_queue_behind_a_burst_of_lessons(site):

@@ -5,14 +5,14 @@ import resource
 from contextlib import ExitStack, closing
 from http.client import HTTPConnection
 
+from facemash.gateway import POOLS
 from facemash.server import THREADS
-from facemash.turns import LANES
 from tests.factories import jpeg
 from tests.faults.slow_requests import SlowRequest, SlowVote
 from tests.sites import wait_until
 from tests.voters import result_of
 
-STALLED = 2 * sum(lane.turns for lane in LANES.values())
+STALLED = 2 * sum(pool.size for pool in POOLS.values())
 
 
 def test_stalled_uploads_and_votes_do_not_block_voters(site):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ratings.files.cells import escape, unescape
+from ratings.formats.cells import escape, unescape
 from tests.files.samples import seeded
 
 

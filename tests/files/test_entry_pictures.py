@@ -10,9 +10,11 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from filelock import FileLock
 from PIL import Image
 
-from facemash.turns import LANES
-from ratings.files import capped, entry_pictures, limits, pictures, prepare_entry
-from ratings.files.errors import BadFile
+from facemash.gateway import POOLS
+from ratings import limits
+from ratings.errors import BadFile
+from ratings.imports import entry_pictures
+from ratings.media import capped, pictures, prepare_entry
 from tests.files.samples import jpeg_claiming, jpeg_in_scans, picture, webp_claiming
 from tests.shared_data import shared
 from tests.sites import post
@@ -85,7 +87,7 @@ def test_an_entry_that_waits_too_long_gives_up_its_place(monkeypatch, settings):
 
 
 def test_waiting_entries_are_limited_and_hold_up_no_voter(new_site):
-    assert sum(lane.turns for lane in LANES.values()) < limits.ENTRIES_WAITING
+    assert sum(pool.size for pool in POOLS.values()) < limits.ENTRIES_WAITING
     site = new_site().add_list("race", 5)
     with site.connect() as database:
         database.execute("UPDATE ratings_contest SET allows_entries = true")

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ratings.files.errors import BadFile
-from ratings.files.item_lists import Row, read_items, read_pasted
+from ratings.errors import BadFile
+from ratings.formats.item_lists import Row, read_items, read_pasted
 from tests.files.samples import damaged, open_document, seeded, workbook
 
 TABLE = 'title,description,link\nCafé,"Hot, strong",https://example.com/a\n1984,A book,\n'

@@ -12,10 +12,10 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from ratings.files import limits
-from ratings.files.errors import BadFile
-from ratings.files.item_lists import read_pasted
-from ratings.files.vote_logs import read_votes
+from ratings import limits
+from ratings.errors import BadFile
+from ratings.formats.item_lists import read_pasted
+from ratings.formats.vote_logs import read_votes
 from tests.files.samples import jpeg_claiming, open_document, picture, workbook, zipped
 
 CAPPED_READER = """

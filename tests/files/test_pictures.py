@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from PIL import ExifTags, Image, ImageCms, ImageOps, ImageSequence, PngImagePlugin
 
-from ratings.files.errors import BadFile
-from ratings.files.pictures import SIZES, prepare, title_from
+from ratings.errors import BadFile
+from ratings.media.pictures import SIZES, prepare, title_from
 from tests.files.samples import damaged, picture, seeded
 from tests.shared_data import shared
 

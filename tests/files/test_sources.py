@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from hypothesis import given
 
-from ratings.files.errors import BadFile
-from ratings.files.sources import gather
-from ratings.files.text import last_part
+from ratings.errors import BadFile
+from ratings.formats.sources import gather
+from ratings.formats.text import last_part
 from tests.files.samples import damaged, seeded, zipped
 
 

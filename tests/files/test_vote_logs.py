@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ratings.files.cells import escape
-from ratings.files.errors import BadFile
-from ratings.files.text import tidy
-from ratings.files.vote_logs import read_votes
+from ratings.errors import BadFile
+from ratings.formats.cells import escape
+from ratings.formats.text import tidy
+from ratings.formats.vote_logs import read_votes
 from ratings.maths.elo import Outcome
 from tests.files.samples import damaged, seeded, workbook
 from tests.shared_data import shared

@@ -6,11 +6,11 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from ratings import worker
 from ratings.editing import invitations
-from ratings.files import shelf
-from ratings.files.item_import import import_items
+from ratings.imports.item_import import import_items
+from ratings.jobs import worker
 from ratings.models import Complaint, PendingPicture, Vote
+from ratings.storage import files
 from tests.factories import jpeg, make_contest
 from tests.forms import form_with
 from tests.voters import Visitor
@@ -111,7 +111,7 @@ def test_a_refused_entry_keeps_its_picture(contest, client):
     assert "“a.jpg” is kept" in again.text
     assert "Thank you" in form_with(client, form.action, "Send", again.text).send(**CONSENT).text
     entry = contest.items.get(title="Entry")
-    assert (entry.width, shelf.has_picture(contest, entry.picture)) == (64, True)
+    assert (entry.width, files.has_picture(contest, entry.picture)) == (64, True)
 
 
 @pytest.mark.parametrize("fate", ["unusable", "dropped"])
@@ -119,7 +119,7 @@ def test_an_entry_goes_without_its_picture_only_when_its_sender_says_so(contest,
     form = refused_entry(client, b"no picture" if fate == "unusable" else None)
     PendingPicture.objects.update(created=1)
     worker.tidy()
-    assert list(shelf.files_of(contest)) == []
+    assert list(files.files_of(contest)) == []
     assert re.search("Choose (it|your picture) again", form.send(**CONSENT).text)
     assert contest.items.count() == 2
     assert "Thank you" in form.send(without_picture="on", **CONSENT).text

@@ -7,7 +7,7 @@ from importlib import import_module
 import pytest
 from django.urls import reverse
 
-from ratings.views.lab.controls import Number
+from ratings.lab.controls import Number
 from tests.sites import ROOT
 
 LESSONS = ["film", "fermi", "averages", "herding"]
@@ -26,7 +26,7 @@ def lesson(client, name, **state):
 
 
 def controls_of(name):
-    return import_module(f"ratings.views.lab.{name}").CONTROLS
+    return import_module(f"ratings.lab.{name}").CONTROLS
 
 
 def test_the_index_links_every_lesson_and_needs_no_database(client):

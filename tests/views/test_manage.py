@@ -10,13 +10,13 @@ from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from ratings import worker
 from ratings.editing import contests, invitations, items
-from ratings.files import shelf
-from ratings.files.item_import import import_items
+from ratings.imports.item_import import import_items
+from ratings.jobs import worker
 from ratings.models import Contest, Item, Job, PendingPicture, Rating, Vote, Voter
 from ratings.models.database import ContestDeleted
 from ratings.results import search
+from ratings.storage import files
 from ratings.voting.replay import verify
 from tests.factories import add_votes, jpeg, make_contest, ratings, reloaded, run_jobs
 from tests.forms import form_with
@@ -89,7 +89,7 @@ def test_each_uploaded_picture_gets_its_own_answer(contest, owner_client):
     assert upload("copy.jpg", jpeg(9))["duplicate"] == "The same picture as “new”."
     assert upload("cut.jpg", jpeg(10)[:300])["problem"]
     assert "RAW" in upload("shot.CR2", b"raw")["problem"]
-    assert len(list(shelf.files_of(contest))) == 3 * 3
+    assert len(list(files.files_of(contest))) == 3 * 3
 
 
 def test_a_zip_with_a_list_gives_its_pictures_their_credits(contest, owner_client):
@@ -151,7 +151,7 @@ def test_deleting_an_item_erases_its_content_and_keeps_its_votes(contest, owner_
     owner_client.post("/manage/test/items/1/", {"title": "secret name 1", "author": "Secret"})
     owner_client.post("/manage/test/items/1/status/", {"status": "deleted"})
     assert "secret" not in str(contest.items.filter(number=1).values()).lower()
-    assert len(list(shelf.files_of(contest))) == 3
+    assert len(list(files.files_of(contest))) == 3
     assert ratings(contest) == {"Deleted item 1": 1580, "Item 1": 1420}
     assert verify(contest).passed
 
@@ -172,8 +172,8 @@ def test_deleting_a_contest_erases_all_of_it_and_nothing_else(contest, owner_cli
     run_jobs()
     for model in (Item, Vote, Voter, Rating):
         assert set(model.objects.values_list("contest", flat=True)) == {other.pk}
-    assert (list(shelf.files_of(contest)), Job.objects.count()) == ([], 0)
-    assert len(list(shelf.files_of(other))) == 3
+    assert (list(files.files_of(contest)), Job.objects.count()) == ([], 0)
+    assert len(list(files.files_of(other))) == 3
 
 
 def test_an_invitation_is_personal_reusable_and_revocable(owner, owner_client):
@@ -259,7 +259,7 @@ def test_an_erasure_that_gave_up_is_taken_up_again(contest, owner_client):
     Job.objects.all().delete()
     worker.tidy()
     run_jobs()
-    assert (Contest.with_deleted.count(), list(shelf.files_of(contest))) == (0, [])
+    assert (Contest.with_deleted.count(), list(files.files_of(contest))) == (0, [])
 
 
 def test_the_closing_time_neither_closes_by_a_slip_nor_reopens_unasked(contest, owner_client):
@@ -324,5 +324,5 @@ def test_deleting_a_contest_during_an_import_leaves_nothing(contest, tmp_path):
 
     with pytest.raises(ContestDeleted):
         import_items(contest, sorted(tmp_path.glob("*.jpg")), delete_half_way)
-    assert list(shelf.files_of(contest)) == []
+    assert list(files.files_of(contest)) == []
     assert not any(model.objects.exists() for model in (Item, Job, PendingPicture))

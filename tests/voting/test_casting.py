@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ratings.editing import contests, items
-from ratings.files.item_import import import_items
+from ratings.imports.item_import import import_items
 from ratings.models import Choice, Contest, State, Status, Vote
 from ratings.voting.replay import verify
 from tests.factories import make_contest, ratings, reloaded

@@ -5,9 +5,9 @@ from typing import Any
 from django.conf import settings
 from django.core.management import CommandError
 
-from facemash import preparation
-from ratings.files.backups import back_up
-from ratings.files.restoring import holds_a_site
+from ratings.backup.restoring import holds_a_site
+from ratings.backup.saving import back_up
+from ratings.editing import installation
 from ratings.management.base import FacemashCommand
 from ratings.management.paths import one_path
 from ratings.wording import listed
@@ -31,7 +31,7 @@ class Command(FacemashCommand):
                 f"There is no site to back up. The data folder is {settings.DATA_DIR}: "
                 "are FACEMASH_DATA_DIR and DATABASE_URL set as they are for the server?"
             )
-        preparation.check_secret_key()
+        installation.check_secret_key()
         with self.progress() as progress:
             manifest = back_up(file, progress, allow_missing=allow_missing)
         if manifest.missing_files:

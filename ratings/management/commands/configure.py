@@ -7,7 +7,7 @@ from django.core.management import CommandError
 
 from ratings.editing import contests
 from ratings.editing.forms import SettingsForm
-from ratings.files.errors import quoted
+from ratings.errors import quoted
 from ratings.management.base import FacemashCommand, existing_contest
 from ratings.voting import corrections
 

@@ -5,7 +5,8 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from ratings.files import exports
+from ratings.exports.leaderboard import leaderboard_file
+from ratings.exports.votes import votes_file
 from ratings.management.base import FacemashCommand, existing_contest
 from ratings.models.database import snapshot
 from ratings.results import standings
@@ -28,7 +29,7 @@ class Command(FacemashCommand):
             sys.stdout.reconfigure(encoding="utf-8", newline="")
         with self.progress() as progress:
             if what == "votes":
-                pieces = exports.votes_file(
+                pieces = votes_file(
                     contest, options["format"], everything=options["all"], progress=progress
                 )
             else:
@@ -37,6 +38,6 @@ class Command(FacemashCommand):
                         fresh = standings.compute(contest, prior=options["prior"] != "none")
                 except standings.NoPlainFit as error:
                     raise CommandError(error) from error
-                pieces = exports.leaderboard_file(contest, fresh, options["format"])
+                pieces = leaderboard_file(contest, fresh, options["format"])
             for piece in pieces:
                 self.stdout.write(piece, ending="")

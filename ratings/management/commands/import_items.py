@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from ratings.files.item_import import import_items
+from ratings.imports.item_import import import_items
 from ratings.management.base import FacemashCommand, contest_to_fill, whereabouts
 from ratings.management.paths import matching_paths
 

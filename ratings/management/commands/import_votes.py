@@ -4,8 +4,8 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from ratings.files.errors import BadFile
-from ratings.files.vote_import import import_votes, read_log
+from ratings.errors import BadFile
+from ratings.imports.vote_import import import_votes, read_log
 from ratings.management.base import FacemashCommand, contest_to_fill, whereabouts
 from ratings.management.paths import one_path
 from ratings.maths.elo import LARGEST_K, SMALLEST_K

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from ratings.files.restoring import restore
+from ratings.backup.restoring import restore
 from ratings.management.base import FacemashCommand
 from ratings.management.paths import one_path
 

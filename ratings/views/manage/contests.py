@@ -8,9 +8,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from ratings import jobs
 from ratings.editing import contests
 from ratings.editing.forms import NewContestForm, SettingsForm
+from ratings.jobs import queue
 from ratings.models import Contest, State
 from ratings.results import reports
 from ratings.views import pages
@@ -44,7 +44,7 @@ def settings_page(request: HttpRequest, contest: Contest) -> HttpResponse:
         changes = form.changes
         if "fixed_k" in changes:
             quick, fixed_k = reports.is_small(contest.ledger), changes.pop("fixed_k")
-            jobs.submit(contest, "set_k", "Changing K", quick=quick, fixed_k=fixed_k)
+            queue.submit(contest, "set_k", "Changing K", quick=quick, fixed_k=fixed_k)
         contests.update(contest, changes)
         messages.success(request, "Settings saved.")
         return redirect("dashboard", contest.slug)

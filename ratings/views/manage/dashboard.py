@@ -5,7 +5,6 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
-from facemash.templating import is_htmx
 from ratings import charts
 from ratings.models import Complaint, Contest, Job, Status
 from ratings.models.database import id_list
@@ -13,6 +12,7 @@ from ratings.results import reports
 from ratings.views import pages
 from ratings.views.access import managed
 from ratings.views.leaderboard import with_standings
+from ratings.views.pages import is_htmx
 
 _LEADERS = 8
 

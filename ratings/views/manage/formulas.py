@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Any
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
-from facemash.templating import is_htmx
 from ratings.charts import Axis, Chart, Series, line_chart
+from ratings.lab import curves
 from ratings.maths.movie import Fault, Formula
 from ratings.models import Contest
 from ratings.results import reports
 from ratings.results.names import Named, names_of
 from ratings.views import pages
 from ratings.views.access import managed
-from ratings.views.lab import curves
+from ratings.views.pages import is_htmx
 
 if TYPE_CHECKING:
     from ratings.results.formulas import Comparison

@@ -6,14 +6,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_safe
 
-from facemash.templating import is_htmx
 from ratings.charts import Axis, Chart, Dots, Series, Style, scatter
+from ratings.lab.controls import Choice, Number, Panel
 from ratings.models import Contest, Order
 from ratings.results import reports
 from ratings.results.names import names_of
 from ratings.views import pages
 from ratings.views.access import managed
-from ratings.views.lab.controls import Choice, Number, Panel
+from ratings.views.pages import is_htmx
 
 if TYPE_CHECKING:
     from ratings.results.standings import Standings

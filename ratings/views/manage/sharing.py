@@ -8,10 +8,10 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
+from ratings import limits
 from ratings.editing import invitations
-from ratings.files import limits
-from ratings.files.errors import BadFile, check_length
-from ratings.files.text import one_line
+from ratings.errors import BadFile, check_length
+from ratings.formats.text import one_line
 from ratings.models import Contest
 from ratings.views import pages
 from ratings.views.access import managed
@@ -76,8 +76,8 @@ def change_invitation(request: HttpRequest, contest: Contest, number: int) -> Ht
 @managed
 @require_safe
 def download_invitations(request: HttpRequest, contest: Contest) -> HttpResponseBase:
-    from ratings.files import exports
+    from ratings.exports.invitations import invitations_file
 
     guests = invitations.current(contest).filter(revoked=False)
-    pieces = exports.invitations_file(guests, pages.public_address(request, contest.url))
+    pieces = invitations_file(guests, pages.public_address(request, contest.url))
     return attachment(request, pieces, f"{contest.slug}-invitations", "csv")

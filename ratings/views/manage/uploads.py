@@ -13,19 +13,21 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonRespons
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST, require_safe
 
-from ratings import jobs
+from ratings import limits
 from ratings.editing.forms import PICTURE_TYPES
-from ratings.files import limits, shelf, sources
-from ratings.files.errors import BadFile
-from ratings.files.text import extension_of, one_line
+from ratings.errors import BadFile
+from ratings.formats import sources
+from ratings.formats.text import extension_of, one_line
+from ratings.jobs import queue
 from ratings.models import Contest
 from ratings.results import reports
+from ratings.storage import files
 from ratings.views import pages
 from ratings.views.access import managed
 from ratings.views.leaderboard import attachment
 
 if TYPE_CHECKING:
-    from ratings.files.item_lists import ItemList
+    from ratings.formats.item_lists import ItemList
 
 _PREVIEW_ROWS = 100
 _QUICK_ROWS = 2000
@@ -56,13 +58,13 @@ def add_items(request: HttpRequest, contest: Contest) -> HttpResponse:
 
 def _add_pictures(request: HttpRequest, contest: Contest) -> HttpResponse:
     """`upload.js` sends one file a request. Without JavaScript they all come at once."""
-    from ratings.files.item_import import import_items
+    from ratings.imports.item_import import import_items
 
     loose, queued = [], False
     for name, file in map(_named, request.FILES.getlist("pictures")):
         if extension_of(name) == "zip":
-            path, queued = shelf.hold_upload(contest, file), True
-            jobs.submit(contest, "add_files", f"Adding {name}", quick=False, name=name, path=path)
+            path, queued = files.hold_upload(contest, file), True
+            queue.submit(contest, "add_files", f"Adding {name}", quick=False, name=name, path=path)
         else:
             # Django drops a file's folder from its name, so it comes in a field of its own.
             loose.append((one_line(request.POST.get("folder", ""))[-200:] + name, file))
@@ -76,12 +78,12 @@ def _add_pictures(request: HttpRequest, contest: Contest) -> HttpResponse:
             {"added": outcome.added, "queued": queued, "problem": problem, "duplicate": duplicate}
         )
     if loose:
-        jobs.record(contest, "Adding pictures", outcome.summary(), outcome.details())
+        queue.record(contest, "Adding pictures", outcome.summary(), outcome.details())
     return redirect("add_items", contest.slug)
 
 
 def _read_list(request: HttpRequest) -> "ItemList":
-    from ratings.files.item_lists import read_items, read_pasted
+    from ratings.formats.item_lists import read_items, read_pasted
 
     if uploads := request.FILES.getlist("list"):
         return read_items(*_named(uploads[0]))
@@ -91,10 +93,10 @@ def _read_list(request: HttpRequest) -> "ItemList":
 
 
 def _preview(request: HttpRequest, contest: Contest, listed: "ItemList") -> HttpResponse:
-    from ratings.files.item_matching import match_rows
+    from ratings.imports.item_matching import match_rows
 
     rows = json.dumps([astuple(row) for row in listed.rows]).encode()
-    held = {"path": shelf.hold_upload(contest, io.BytesIO(rows)), "rows": len(listed.rows)}
+    held = {"path": files.hold_upload(contest, io.BytesIO(rows)), "rows": len(listed.rows)}
     context = {
         "contest": contest,
         "listed": listed,
@@ -113,7 +115,7 @@ def confirm_list(request: HttpRequest, contest: Contest) -> HttpResponse:
     except signing.BadSignature as error:
         raise BadRequest from error
     quick = held["rows"] + contest.ledger.last_number <= _QUICK_ROWS
-    jobs.submit(contest, "add_rows", "Adding the list", quick=quick, path=held["path"])
+    queue.submit(contest, "add_rows", "Adding the list", quick=quick, path=held["path"])
     return redirect("items", contest.slug)
 
 
@@ -124,8 +126,8 @@ def votes_page(request: HttpRequest, contest: Contest) -> HttpResponse:
     for upload in request.FILES.getlist("log"):
         name, file = _named(upload)
         quick = reports.is_small(contest.ledger) and (upload.size or 0) <= _QUICK_LOG_BYTES
-        path = shelf.hold_upload(contest, file)
-        jobs.submit(contest, "add_votes", f"Adding {name}", quick=quick, name=name, path=path)
+        path = files.hold_upload(contest, file)
+        queue.submit(contest, "add_votes", f"Adding {name}", quick=quick, name=name, path=path)
     if "log" not in request.FILES:
         messages.error(request, "Choose a file first.")
     return redirect("votes", contest.slug)
@@ -134,7 +136,7 @@ def votes_page(request: HttpRequest, contest: Contest) -> HttpResponse:
 @managed
 @require_safe
 def download_votes(request: HttpRequest, contest: Contest, file_format: str) -> HttpResponseBase:
-    from ratings.files import exports
+    from ratings.exports.votes import votes_file
 
-    pieces = exports.votes_file(contest, file_format, everything="all" in request.GET)
+    pieces = votes_file(contest, file_format, everything="all" in request.GET)
     return attachment(request, pieces, f"{contest.slug}-votes", file_format)

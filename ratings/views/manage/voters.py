@@ -8,12 +8,12 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
-from facemash.templating import is_htmx
-from ratings import jobs
+from ratings.jobs import queue
 from ratings.models import Contest
 from ratings.results import reports
 from ratings.views import pages
 from ratings.views.access import managed
+from ratings.views.pages import is_htmx
 from ratings.wording import counted
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ _PAGE_SIZE = 50
 @managed
 @require_safe
 def voter_list(request: HttpRequest, contest: Contest) -> HttpResponse:
-    from ratings.results.votes import last_vote_id
+    from ratings.voting.vote_log import last_vote_id
 
     report = reports.get(contest, "audit", polling=is_htmx(request))
     context: dict[str, Any] = {"contest": contest, "report": report}
@@ -64,7 +64,7 @@ def _rows(contest: Contest, audit: "Audit", span: slice) -> list[dict[str, Any]]
 def _correct(
     request: HttpRequest, contest: Contest, task: str, label: str, **arguments: Any
 ) -> HttpResponse:
-    jobs.submit(contest, task, label, quick=reports.is_small(contest.ledger), **arguments)
+    queue.submit(contest, task, label, quick=reports.is_small(contest.ledger), **arguments)
     return pages.back(request, reverse("voters", args=[contest.slug]))
 
 

@@ -1,0 +1,18 @@
+from typing import Any
+
+from django.contrib.staticfiles.management.commands import runserver
+
+from ratings.editing import installation
+from ratings.jobs import worker
+from ratings.models import schema
+
+
+class Command(runserver.Command):
+    help = "Serve for development, with debugging and reloading. It sets itself up as serve does."
+
+    def inner_run(self, *args: Any, **options: Any) -> None:
+        schema.migrate()
+        if login := installation.make_first_admin():
+            self.stdout.write(f"First login: {login}")
+        worker.start()
+        super().inner_run(*args, **options)

@@ -1,0 +1,1 @@
+"""A contest's data as files."""

@@ -1,0 +1,67 @@
+"""The vote log as a file."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from django.db.models import Q
+
+from ratings.formats.writing import Chunks, text_for, written
+from ratings.jobs.progress import Progress, no_progress
+from ratings.models import Choice, Contest, Status
+from ratings.models.database import rows_of, snapshot
+from ratings.voting import vote_log
+
+VOTE_COLUMNS = ("left", "right", "winner", "left_id", "right_id", "voter", "time")
+
+
+def votes_file(
+    contest: Contest,
+    file_format: str,
+    *,
+    everything: bool = False,
+    progress: Progress = no_progress,
+) -> Iterator[str]:
+    """The counted votes. With `everything`, also skips and void votes, and a `void` column."""
+    text = text_for(file_format)
+    with snapshot():
+        last = vote_log.last_vote_id(contest)
+        items = contest.items.exclude(status=Status.STAGED).values_list("number", "title")
+        titles = {number: text(title) for number, title in rows_of(items)}
+        names, void = {}, {}
+        people = contest.voters.filter(staged=False)
+        for pk, name, imported, excluded, cleared in rows_of(
+            people.values_list("pk", "name", "imported", "excluded", "clearing")
+        ):
+            if excluded or cleared:
+                void[pk] = "excluded" if excluded else "cleared"
+            if everything or pk not in void:
+                names[pk] = text(name) if name or imported else f"voter-{pk}"
+    winners = dict(Choice.choices)
+    columns = ["id", "left", "right", "choice", "voter", "time", "undone"]
+    wanted = Q() if everything else Q(undone=False, choice__lt=Choice.SKIP)
+
+    def chunks() -> Chunks:
+        done = 0
+        for rows in vote_log.in_chunks(contest, 0, last, columns, wanted):
+            yield [
+                (
+                    titles[left],
+                    titles[right],
+                    winners[choice],
+                    left,
+                    right,
+                    names[voter],
+                    _iso(time),
+                )
+                + (("undone" if undone else void.get(voter, ""),) if everything else ())
+                for _, left, right, choice, voter, time, undone in rows
+                if voter in names
+            ]
+            done += len(rows)
+            progress("Writing votes", done, None if everything else contest.ledger.votes)
+
+    return written((*VOTE_COLUMNS, "void") if everything else VOTE_COLUMNS, chunks(), file_format)
+
+
+def _iso(time: float | None) -> str | None:
+    return None if time is None else datetime.fromtimestamp(time, UTC).isoformat()

@@ -1,1 +1,0 @@
-"""Lists, vote logs and pictures, in and out."""

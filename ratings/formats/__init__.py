@@ -1,0 +1,1 @@
+"""Reading and writing lists, logs, tables and archives. No Django."""

@@ -1,0 +1,103 @@
+"""From bytes to text, and from text to something fit to store."""
+
+import hashlib
+import io
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, BinaryIO, TextIO
+
+from ratings import limits
+from ratings.errors import BadFile
+
+_SAMPLE_BYTES = 100_000
+_LINE_END = re.compile(r"\r\n?|[\v\f\x85\u2028\u2029]")
+_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\ufeff\ufffe\uffff]")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+
+
+def tidy(text: str) -> str:
+    """NFC text with no outer spaces, and no control characters but tabs and line feeds."""
+    return _composed(_without_controls(text).strip())
+
+
+def one_line(text: str) -> str:
+    return _composed(" ".join(_without_controls(text).split()))
+
+
+def _without_controls(text: str) -> str:
+    if text.isprintable():
+        return text
+    return _SURROGATE.sub("\ufffd", _INVISIBLE.sub("", _LINE_END.sub("\n", text)))
+
+
+def _composed(text: str) -> str:
+    # A long run of accents takes quadratic time, and text this long is past every limit anyway.
+    return text if len(text) > 5 * limits.DESCRIPTION_LENGTH else unicodedata.normalize("NFC", text)
+
+
+def last_part(path: str) -> str:
+    return path.replace("\\", "/").rpartition("/")[2]
+
+
+def extension_of(path: str) -> str:
+    stem, _, extension = last_part(path).rpartition(".")
+    return extension.lower() if stem else ""
+
+
+def title_from(file_name: str) -> str:
+    """The default title of a picture: "old_harbour.jpg" gives "old harbour"."""
+    name = last_part(file_name)
+    stem = name.rpartition(".")[0] or name
+    return one_line(stem.replace("_", " "))[: limits.TITLE_LENGTH].strip() or "Untitled"
+
+
+def size_of(file: BinaryIO) -> int:
+    """The length of a file, which is left at its start."""
+    size = file.seek(0, io.SEEK_END)
+    file.seek(0)
+    return size
+
+
+def digest_of_file(file: Any) -> str:
+    """The SHA-256 of a file, which is left at its start."""
+    file.seek(0)
+    digest = hashlib.file_digest(file, "sha256").hexdigest()
+    file.seek(0)
+    return digest
+
+
+@contextmanager
+def decoded(file: BinaryIO) -> Iterator[TextIO]:
+    """The file as a stream of text, with its line ends as they are. The file stays open."""
+    import chardet  # Slow to import, and most users of this module only tidy text.
+
+    encoding = chardet.detect(
+        _sample(file),
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=2 * _SAMPLE_BYTES,
+        prefer_superset=True,
+    )["encoding"]
+    if encoding is None:
+        raise BadFile("This is neither text nor a spreadsheet. Save it as CSV (UTF-8) or Excel.")
+    file.seek(0)
+    text = io.TextIOWrapper(file, encoding, newline="")
+    try:
+        yield text
+    except UnicodeError as error:
+        raise BadFile(
+            f"The text starts as {encoding} but goes on in another encoding, or is cut short. "
+            "Save it again as UTF-8."
+        ) from error
+    finally:
+        text.detach()
+
+
+def _sample(file: BinaryIO) -> bytes:
+    """The first stretch that is not plain ASCII: a log's first accent may be a million rows in."""
+    file.seek(0)
+    while block := file.read(_SAMPLE_BYTES):
+        if not block.isascii():
+            return block + file.read(_SAMPLE_BYTES + 1)
+    return b""

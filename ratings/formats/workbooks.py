@@ -1,0 +1,88 @@
+"""Excel and OpenDocument workbooks, read in a process of their own.
+
+Calamine allocates the whole rectangle around a sheet's values, up to 100 million cells, and aborts
+the process if it cannot. A 5 KB file with one far-flung value could otherwise end the server.
+"""
+
+import json
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory, gettempdir
+from typing import BinaryIO
+
+from ratings import limits
+from ratings.errors import BadFile, check_bytes
+from ratings.formats import workbook_to_csv
+from ratings.formats.text import size_of
+from ratings.formats.zips import open_zip
+
+_ZIP_START = b"PK\x03\x04"
+_OLD_EXCEL_START = b"\xd0\xcf\x11\xe0"
+_FOLDER_PREFIX = "facemash-workbook-"
+_FOLDER_SECONDS = 3600
+_TOO_LARGE = (
+    f"The workbook spans more than {limits.SHEET_CELLS:,} cells. "
+    "Delete any stray cells far from the table, or save it as CSV."
+)
+
+
+def is_workbook(file: BinaryIO) -> bool:
+    """Judged by content, because many programs give CSV files a name that ends in .xls."""
+    return _start_of(file) in (_ZIP_START, _OLD_EXCEL_START)
+
+
+def _start_of(file: BinaryIO) -> bytes:
+    file.seek(0)
+    return file.read(4)
+
+
+@contextmanager
+def sheets_as_csv(file: BinaryIO) -> Iterator[dict[str, Path]]:
+    """A temporary UTF-8 file for each visible sheet that holds anything, by the sheet's name."""
+    check_bytes(size_of(file), limits.WORKBOOK_BYTES, "a workbook")
+    if _start_of(file) == _ZIP_START:
+        open_zip(file).close()
+    with TemporaryDirectory(prefix=_FOLDER_PREFIX) as folder:
+        path = Path(folder, "workbook")
+        file.seek(0)
+        with path.open("wb") as copy:
+            shutil.copyfileobj(file, copy)
+        names = _convert(path)
+        if not names:
+            raise BadFile("The workbook is empty.")
+        yield {name: Path(folder, f"{index}.csv") for index, name in enumerate(names)}
+
+
+def drop_old_folders() -> None:
+    """Those of readers that were killed."""
+    for folder in Path(gettempdir()).glob(f"{_FOLDER_PREFIX}*"):
+        with suppress(OSError):
+            if folder.stat().st_mtime < time.time() - _FOLDER_SECONDS:
+                shutil.rmtree(folder)
+
+
+def _convert(path: Path) -> list[str]:
+    arguments = map(str, (path, limits.SHEET_CELLS, limits.WORKBOOK_MEMORY))
+    try:
+        result = subprocess.run(
+            [sys.executable, "-P", workbook_to_csv.__file__, *arguments],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=limits.WORKBOOK_SECONDS,
+        )
+    except subprocess.TimeoutExpired as error:
+        raise BadFile("The workbook takes too long to read. Save it as CSV.") from error
+    if result.returncode == workbook_to_csv.PROTECTED:
+        raise BadFile("The workbook is protected by a password. Save it without one.")
+    out_of_room = b"Cell limit exceeded" in result.stderr or b"memory alloc" in result.stderr
+    if out_of_room or result.returncode == workbook_to_csv.TOO_MANY_CELLS:
+        raise BadFile(_TOO_LARGE)
+    if result.returncode:
+        raise BadFile("This is not an Excel or OpenDocument workbook, or it is damaged.")
+    names: list[str] = json.loads(result.stdout)
+    return names

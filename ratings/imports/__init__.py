@@ -1,0 +1,1 @@
+"""Adding items, entries and vote logs to a contest."""

@@ -1,0 +1,85 @@
+"""Prepares visitors' pictures, one at a time on a server, each in a process with capped memory.
+
+What a decoder will need cannot be told from a picture's size: 38 bytes of WebP may take 1.2 GB.
+And only a process that ends is sure to give its memory back.
+"""
+
+import os
+import pickle
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from tempfile import TemporaryFile
+from typing import TYPE_CHECKING, Any
+
+import filelock
+from django.conf import settings
+from django.core.files.uploadedfile import UploadedFile
+
+from ratings import limits
+from ratings.errors import BadFile, check_bytes
+from ratings.media import capped
+from ratings.request_slots import release_slot
+
+if TYPE_CHECKING:
+    from ratings.media.pictures import Picture
+
+LOCK_FILE = "entries.lock"
+
+_BUSY = "Many pictures are being entered just now. Please try again in a minute."
+_REFUSALS = {
+    capped.TOO_LARGE: "The picture is too large for an entry. Make it smaller, or save it as JPEG.",
+    capped.TOO_SLOW: "The picture took too long to read. Make it smaller, or try again later.",
+}
+_CRASHED = "The picture could not be read. Save it again, as JPEG or PNG."
+
+# Each entry that waits keeps a thread, and voters need those too.
+_places = threading.Semaphore(limits.ENTRIES_WAITING)
+# Waiting for the file lock is polling, so only one thread of a worker does it.
+_first_in_line = threading.Semaphore()
+
+
+def prepare_upload(upload: "UploadedFile[Any]") -> "Picture":
+    """Call this outside any transaction, since it may wait."""
+    check_bytes(upload.size or 0, limits.PICTURE_BYTES, "a picture")
+    with release_slot(), _alone(), TemporaryFile() as source, TemporaryFile() as output:
+        upload.seek(0)
+        shutil.copyfileobj(upload, source)
+        source.seek(0)
+        python = (sys.executable, "-P", "-m")
+        caps = (str(limits.ENTRY_MEMORY), str(limits.ENTRY_SECONDS))
+        status = subprocess.call(
+            [*python, capped.__name__, *caps, *python, "ratings.media.prepare_entry"],
+            stdin=source,
+            stdout=output,
+            # So that it finds the project as we did, whether or not that is installed.
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        )
+        if status:
+            raise BadFile(_REFUSALS.get(status, _CRASHED))
+        output.seek(0)
+        result: Picture | BadFile = pickle.load(output)
+    if isinstance(result, BadFile):
+        raise result
+    return result
+
+
+@contextmanager
+def _alone() -> Iterator[None]:
+    """The lock is the system's, so it is shared by all workers, and freed if its holder dies."""
+    deadline = time.monotonic() + limits.ENTRY_WAIT_SECONDS
+    with ExitStack() as held:
+        for gate, seconds in ((_places, 0), (_first_in_line, limits.ENTRY_WAIT_SECONDS)):
+            if not gate.acquire(timeout=seconds):
+                raise BadFile(_BUSY)
+            held.callback(gate.release)
+        seconds_left = max(0, deadline - time.monotonic())
+        try:
+            held.enter_context(filelock.FileLock(settings.DATA_DIR / LOCK_FILE, seconds_left))
+        except filelock.Timeout as error:
+            raise BadFile(_BUSY) from error
+        yield

@@ -1,0 +1,172 @@
+"""Adds the pictures and lists that a user gives to a contest, and nothing twice."""
+
+import hashlib
+import os
+from collections import deque
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO
+
+from ratings.editing import items
+from ratings.errors import BadFile
+from ratings.formats.item_lists import Row, read_items
+from ratings.formats.sources import Problem, Source, gather
+from ratings.imports.item_matching import digest_of, file_key, match_rows
+from ratings.jobs.progress import Progress, no_progress
+from ratings.media import pictures
+from ratings.models import Contest, Item, Status
+from ratings.storage import files
+from ratings.voting.claims import claimed
+from ratings.wording import counted
+
+
+@dataclass
+class ItemImport:
+    added: int = 0
+    updated: int = 0
+    repaired: int = 0
+    """Pictures that the contest had, but whose files were missing."""
+    duplicates: list[Problem] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def used_anything(self) -> bool:
+        return bool(self.added or self.updated or self.repaired or self.duplicates)
+
+    def summary(self) -> str:
+        parts = []
+        if self.added or not (self.updated or self.repaired):
+            parts.append(f"Added {counted(self.added, 'item')}.")
+        if self.updated:
+            parts.append(f"Updated {counted(self.updated, 'item')}.")
+        if self.repaired:
+            parts.append(f"Put back the missing files of {counted(self.repaired, 'picture')}.")
+        if self.duplicates:
+            parts.append(f"Skipped {counted(len(self.duplicates), 'duplicate')}.")
+        if self.problems:
+            parts.append(f"Could not use {len(self.problems):,}.")
+        return " ".join(parts)
+
+    def details(self) -> list[str]:
+        by_name = [f"{each.name}: {each.reason}" for each in self.problems + self.duplicates]
+        return self.notes + by_name
+
+
+def import_items(
+    contest: Contest,
+    inputs: Iterable[Path | tuple[str, BinaryIO]],
+    progress: Progress = no_progress,
+) -> ItemImport:
+    """Pictures go first, so that a list can name them. Each file is added whole or not at all."""
+    with gather(inputs) as (sources, problems):
+        outcome = ItemImport(problems=problems)
+        _add_pictures(contest, [s for s in sources if s.kind == "picture"], outcome, progress)
+        for source in (s for s in sources if s.kind == "list"):
+            try:
+                listed = read_items(
+                    source.name, source.open(), found_among_pictures=source.found_among_pictures
+                )
+                add_rows(contest, listed.rows, outcome, progress)
+                outcome.notes += [f"{source.name}: {note}" for note in listed.notes]
+            except BadFile as error:
+                outcome.problems.append(Problem(source.name, str(error)))
+    return outcome
+
+
+def add_rows(contest: Contest, rows: list[Row], outcome: ItemImport, progress: Progress) -> None:
+    with claimed(contest, progress) as claim:
+        match = match_rows(contest, rows)
+        items.stage(
+            claim,
+            [*items.TEXT_FIELDS, "author_key", "digest"],
+            [
+                (r.title, r.description, r.link, r.author, items.author_key(r.author), digest_of(r))
+                for r in match.new
+            ],
+        )
+        edits = items.edit_statements(match.changed)
+        with claim.adding() as ledger:
+            items.publish_staged(ledger)
+            items.save_edits(ledger, edits)
+    outcome.added += len(match.new)
+    outcome.updated += len(match.changed)
+    outcome.duplicates += match.duplicates
+    outcome.problems += match.problems
+
+
+def picture_item(contest: Contest, name: str, picture: pictures.Picture, path: str) -> Item:
+    """Store a picture under a name from `files.reserve`, and return its item. Safe in threads."""
+    name = f"{name}.{picture.extension}"
+    files.store_picture(contest, name, picture)
+    return Item(
+        title=pictures.title_from(path),
+        picture=name,
+        width=picture.width,
+        height=picture.height,
+        file_key=file_key(path),
+    )
+
+
+def _add_pictures(
+    contest: Contest, sources: list[Source], outcome: ItemImport, progress: Progress
+) -> None:
+    """Threads resize, since Pillow lets go of the GIL. Only this one uses the database."""
+    cores = os.cpu_count() or 1
+    under_way: deque[tuple[Source, str, Future[Item]]] = deque()
+
+    def resized(name: str, source: Source, data: bytes) -> Item:
+        return picture_item(contest, name, pictures.prepare(data), source.name)
+
+    def start(source: Source) -> None:
+        data = source.open().read()
+        digest = hashlib.sha256(data).hexdigest()
+        twin = contest.items.filter(digest=digest).first()
+        if twin is None:
+            under_way.append((source, digest, pool.submit(resized, reserve(), source, data)))
+        elif twin.picture and not files.has_picture(contest, twin.picture):
+            _repair(contest, twin, pictures.prepare(data))
+            outcome.repaired += 1
+        else:
+            outcome.duplicates.append(_duplicate(source, twin))
+
+    def finish(source: Source, digest: str, resizing: Future[Item]) -> None:
+        item = resizing.result()
+        item.digest = digest
+        if items.add(contest, item):
+            outcome.added += 1
+        else:
+            outcome.duplicates.append(_duplicate(source, contest.items.get(digest=digest)))
+
+    def attempt(step: Callable[..., None], source: Source, *more: object) -> None:
+        try:
+            step(source, *more)
+        except BadFile as error:
+            outcome.problems.append(Problem(source.name, str(error)))
+
+    # The pool ends first, so that no thread stores a picture after the unused ones are erased.
+    with files.reserving(contest) as reserve, ThreadPoolExecutor(cores) as pool:
+        for started, source in enumerate(sources):
+            progress("Adding pictures", started - len(under_way), len(sources))
+            attempt(start, source)
+            if len(under_way) > 2 * cores:
+                attempt(finish, *under_way.popleft())
+        while under_way:
+            attempt(finish, *under_way.popleft())
+    if sources:
+        progress("Adding pictures", len(sources), len(sources))
+
+
+def _duplicate(source: Source, twin: Item) -> Problem:
+    state = "" if twin.status == Status.ACTIVE else f" ({twin.get_status_display().lower()})"
+    return Problem(source.name, f"The same picture as “{twin}”{state}.")
+
+
+def _repair(contest: Contest, item: Item, picture: pictures.Picture) -> None:
+    name = str(item.picture)
+    files.store_picture(contest, name, picture)
+    if not Item.objects.filter(picture=name, contest=contest, contest__deleted=False).exists():
+        # It was deleted meanwhile.
+        files.erase_picture(contest.pk, name)

@@ -1,0 +1,195 @@
+"""Adds a vote log to a contest, all or nothing, while people go on voting."""
+
+import hashlib
+import json
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import BinaryIO
+
+import numpy as np
+from django.db.models import Q
+
+from ratings.editing import items
+from ratings.errors import BadFile, quoted
+from ratings.formats.vote_logs import VoteLog, read_votes
+from ratings.imports.item_matching import living_items, plain
+from ratings.jobs import queue
+from ratings.jobs.progress import Progress, no_progress
+from ratings.maths.log import Floats, Ints
+from ratings.models import Contest, Ledger, Order, Vote, VoteImport, Voter
+from ratings.models.database import batches, insert_rows, rows_of
+from ratings.models.votes import CLEARED, EXCLUDED, STAGED, VOID
+from ratings.voting import vote_log
+from ratings.voting.claims import Claim, Pace, claimed
+from ratings.voting.replay import recompute
+from ratings.wording import counted
+
+_VOTER_BATCH = 2000
+_VOTE_BATCH = 5000
+_SHORTEST_CONTINUED = 10
+"""Two unrelated logs may well begin with the same few votes."""
+
+
+@dataclass(frozen=True)
+class Imported:
+    votes: int
+    items: int
+    known: int
+    """How many of the log's first votes the contest had already."""
+
+    def summary(self) -> str:
+        added = f"Added {counted(self.votes, 'vote')} and {counted(self.items, 'item')}."
+        return (
+            f"{added} Skipped {counted(self.known, 'vote')} added before." if self.known else added
+        )
+
+
+def read_log(name: str, file: BinaryIO, progress: Progress) -> VoteLog:
+    pace = Pace()
+
+    def after_rows(rows: int) -> None:
+        progress("Reading rows", rows, None)
+        pace.rest()
+
+    return read_votes(name, file, after_rows)
+
+
+def import_votes(
+    contest: Contest, log: VoteLog, fixed_k: float | None = None, progress: Progress = no_progress
+) -> Imported:
+    """Without `fixed_k`, the contest keeps the K that it has."""
+    with claimed(contest, progress) as claim:
+        fixed_k = fixed_k or contest.ledger.fixed_k
+        is_made_from_log = not contest.items.exists()
+        known = len(log) if _is_own_export(contest, log) else _imported_before(contest, log)
+        if known == len(log):
+            if fixed_k != contest.ledger.fixed_k:
+                recompute(claim, fixed_k=fixed_k, void=VOID)
+            return Imported(0, 0, known)
+
+        numbers = _match_items(contest, log)
+        is_named = np.zeros(len(numbers), dtype=bool)
+        is_named[log.left[known:]] = is_named[log.right[known:]] = True
+        new = np.flatnonzero(is_named & (numbers == 0)).tolist()
+        named = [(log.titles[code], log.ids[code] if log.ids else None) for code in new]
+        numbers[new] = items.stage(claim, ["title", "log_id"], named)
+        _stage_votes(claim, log, known, numbers)
+
+        def publish(ledger: Ledger) -> None:
+            items.publish_staged(ledger)
+            contest.voters.filter(STAGED).update(staged=False)
+            VoteImport.objects.create(
+                contest=contest, digest=_digest(log, len(log)), votes=len(log)
+            )
+            if is_made_from_log:
+                contest.order = Order.BRADLEY_TERRY
+                contest.save(update_fields=["order"])
+
+        recompute(claim, fixed_k=fixed_k, void=EXCLUDED | CLEARED, publish=publish)
+    queue.request(contest, "standings")
+    return Imported(len(log) - known, len(new), known)
+
+
+def _match_items(contest: Contest, log: VoteLog) -> Ints:
+    """The number of each of the log's items, or 0 for one that the contest lacks."""
+    namesakes: defaultdict[str, list[tuple[int, str, str | None]]] = defaultdict(list)
+    for number, title, log_id in rows_of(
+        living_items(contest).values_list("number", "title", "log_id")
+    ):
+        namesakes[plain(title)].append((number, title, log_id))
+    numbers = np.zeros(len(log.titles), dtype=np.int64)
+    if not namesakes:
+        return numbers
+
+    def take(code: int, found: list[tuple[int, str, str | None]]) -> None:
+        numbers[code] = found[0][0]
+        namesakes[plain(found[0][1])].remove(found[0])
+
+    keys = [plain(title) for title in log.titles]
+    # Ids go first, so that an item is not taken by another of the same title.
+    for code, own_id in enumerate(log.ids or ()):
+        if same := [c for c in namesakes[keys[code]] if own_id == (c[2] or str(c[0]))]:
+            take(code, same)
+    for code in np.flatnonzero(numbers == 0).tolist():
+        title, found = log.titles[code], namesakes[keys[code]]
+        found = [candidate for candidate in found if candidate[1] == title] or found
+        if len(found) > 1:
+            raise BadFile(
+                f"The contest has {len(found)} items titled {quoted(title)}, and the log does not "
+                "say which it means. Rename them, or import into a new contest."
+            )
+        if found:
+            take(code, found)
+    return numbers
+
+
+def _digest(log: VoteLog, count: int) -> str:
+    """Of the log's first votes, whatever file format they came in."""
+    left, right, voter = log.left[:count], log.right[:count], log.voter[:count]
+    # Items and voters are numbered as they appear, so the first votes use the first names.
+    titles = log.titles[: max(left.max(initial=0), right.max(initial=0)) + 1]
+    digest = hashlib.sha256(json.dumps([titles, log.voters[: voter.max(initial=0) + 1]]).encode())
+    for column in (left, right, log.outcome[:count], voter):
+        digest.update(column.astype("<i4").tobytes())
+    return digest.hexdigest()
+
+
+def _imported_before(contest: Contest, log: VoteLog) -> int:
+    """The length of the longest earlier log that this one repeats or continues."""
+    continued = Q(votes__range=(_SHORTEST_CONTINUED, len(log)))
+    earlier = contest.imports.filter(continued | Q(votes=len(log))).order_by("-votes")
+    return next((past.votes for past in earlier if past.digest == _digest(log, past.votes)), 0)
+
+
+def _is_own_export(contest: Contest, log: VoteLog) -> bool:
+    """Whether every vote is here already, by its ids and time. Titles may have changed since."""
+    if not log.ids or not contest.votes.exists():
+        return False
+    items = rows_of(contest.items.values_list("number", "title"))
+    titles = {str(number): title for number, title in items}
+    if not titles.keys() >= set(log.ids):
+        return False
+    # Without times, a short log of other items could match by chance.
+    unchanged = sum(titles[own] == title for own, title in zip(log.ids, log.titles, strict=True))
+    if np.isnan(log.time).all() and 2 * unchanged < len(log.ids):
+        return False
+    numbers = np.array(log.ids, dtype=np.int64)
+    ours = vote_log.read(contest, 0, vote_log.last_vote_id(contest), without=(), timed=True)
+
+    def keys(left: Ints, right: Ints, outcome: Ints, time: Floats) -> Ints:
+        second: Ints = np.nan_to_num(time).astype(np.int64)
+        return ((second * 1_000_003 + left) * 1_000_003 + right) * 3 + outcome
+
+    theirs = keys(numbers[log.left], numbers[log.right], log.outcome.astype(np.int64), log.time)
+    held = keys(ours.log.left, ours.log.right, ours.log.outcome, ours.time)
+    return bool(np.isin(theirs, held).all())
+
+
+def _stage_votes(claim: Claim, log: VoteLog, start: int, numbers: Ints) -> None:
+    """The votes stay void, and so unseen, for as long as their voters are staged."""
+    contest = claim.contest
+    used, counts = np.unique(log.voter[start:], return_counts=True)
+    names = [log.voters[code] for code in used.tolist()]
+    shared = {"contest": contest.pk, "imported": True, "staged": True}
+    for batch in batches(zip(names, counts.tolist(), strict=True), _VOTER_BATCH):
+        with claim.adding():
+            insert_rows(Voter, ["name", "votes"], batch, shared | {"sides_known": log.sides_known})
+    voter_ids = np.zeros(len(log.voters), dtype=np.int64)
+    staged = contest.voters.filter(staged=True).order_by("pk")
+    voter_ids[used] = list(staged.values_list("pk", flat=True))
+
+    for first in range(start, len(log), _VOTE_BATCH):
+        claim.progress("Storing votes", first, len(log))
+        part = slice(first, first + _VOTE_BATCH)
+        time = log.time[part]
+        rows = zip(
+            [contest.pk] * len(time),
+            numbers[log.left[part]].tolist(),
+            numbers[log.right[part]].tolist(),
+            log.outcome[part].tolist(),
+            voter_ids[log.voter[part]].tolist(),
+            np.where(np.isnan(time), np.array(None), time).tolist(),
+            strict=True,
+        )
+        with claim.adding():
+            insert_rows(Vote, ["contest", "left", "right", "choice", "voter", "time"], rows, {})

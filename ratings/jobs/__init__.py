@@ -1,0 +1,1 @@
+"""Long work: its queue, lease and progress. It knows no task."""

@@ -1,0 +1,1 @@
+"""Lessons on made-up data. Each has `CONTROLS`, `context()` and a template."""

@@ -1,0 +1,40 @@
+"""Brings the database up to this release's schema, whole or not at all."""
+
+import pkgutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from django.apps import apps
+from django.core.management import CommandError, call_command
+from django.db import connection, transaction
+from django.db.migrations.recorder import MigrationRecorder
+
+_MIGRATION_LOCK = 0x_FACE_0001
+
+
+@contextmanager
+def alone() -> Iterator[None]:
+    """One transaction, which may change the schema. Others that start meanwhile wait for it."""
+    # SQLite changes a schema only with its foreign keys off, and turns them off only out here.
+    with connection.constraint_checks_disabled(), transaction.atomic():
+        if connection.vendor == "postgresql":
+            with connection.cursor() as cursor:
+                cursor.execute("SET LOCAL lock_timeout = 0")
+                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_MIGRATION_LOCK])
+        yield
+
+
+def migrate() -> None:
+    # Comparing names is many times quicker than letting Django load every migration to find out.
+    shipped = {
+        (app.label, module.name)
+        for app in apps.get_app_configs()
+        for module in pkgutil.iter_modules([str(Path(app.path) / "migrations")])
+    }
+    applied = set(MigrationRecorder(connection).applied_migrations())
+    if any(label == "ratings" for label, _ in applied - shipped):
+        raise CommandError("This data was written by a newer Facemash. Upgrade to open it.")
+    if shipped - applied:
+        with alone():
+            call_command("migrate", interactive=False, verbosity=0, skip_checks=True)

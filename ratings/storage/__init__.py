@@ -1,0 +1,1 @@
+"""Files, on this machine's disk or in a bucket."""
