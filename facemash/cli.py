@@ -10,7 +10,7 @@ from django.core.management import execute_from_command_line
 _LONG_COMMANDS = ("import_items", "import_votes", "export", "verify", "backup")
 
 
-def yield_to_voters() -> None:
+def lower_priority() -> None:
     """Leave the cores to the web workers whenever they want them.
 
     This cannot keep voters waiting for a lock that we hold: while they wait, the cores are free.
@@ -21,7 +21,7 @@ def yield_to_voters() -> None:
 
 def main() -> None:
     if sys.argv[1:] and sys.argv[1] in _LONG_COMMANDS:
-        yield_to_voters()
+        lower_priority()
     os.environ["DJANGO_SETTINGS_MODULE"] = "facemash.settings"
     # Our matrices are small, and spinning BLAS threads would take cores from the voters.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

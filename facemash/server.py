@@ -21,7 +21,7 @@ from granian.http import HTTP1Settings
 from granian.log import LogLevels
 from granian.server import MPServer
 
-from facemash.cli import yield_to_voters
+from facemash.cli import lower_priority
 from facemash.gateway import in_slots
 
 THREADS = 1024
@@ -138,7 +138,7 @@ def _load_site() -> WSGIApplication:
 
 def _run_jobs() -> None:
     _end_with_parent()
-    yield_to_voters()
+    lower_priority()
     django.setup()
     from ratings.jobs import worker
 

@@ -9,7 +9,7 @@ class Refusal(Exception):
     """What was asked cannot be done. The message is for the person who asked, and says why."""
 
 
-class BadFile(Refusal, ValueError):
+class InvalidInput(Refusal, ValueError):
     """A file that cannot be used. The message is for the user; the caller names the file."""
 
 
@@ -25,14 +25,14 @@ def all_quoted(values: list[str]) -> str:
 
 def check_bytes(size: int, limit: int, what: str) -> None:
     if size == 0:
-        raise BadFile("The file is empty.")
+        raise InvalidInput("The file is empty.")
     if size > limit:
-        raise BadFile(f"The file is larger than {limit / 1e6:,.0f} MB, the limit for {what}.")
+        raise InvalidInput(f"The file is larger than {limit / 1e6:,.0f} MB, the limit for {what}.")
 
 
 def check_length(text: str, limit: int, what: str) -> str:
     if len(text) > limit:
-        raise BadFile(
+        raise InvalidInput(
             f"The {what} {quoted(text)} has {len(text):,} characters. Shorten it to {limit:,}."
         )
     return text

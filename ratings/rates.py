@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from django.conf import settings
 from django.db import transaction
 
-from ratings.models import Allowance
+from ratings.models import RateLimitBucket
 
 
 class TooFast(Exception):
@@ -26,10 +26,10 @@ class Limit:
     burst: int
     per_hour: int
 
-    def spend(self, rested_at: float, now: float) -> float:
+    def spend(self, refilled_at: float, now: float) -> float:
         """The state after one more action. Raises `TooFast` if it is one too many."""
         cost: float = 3600 / self.per_hour / settings.RATE_FACTOR
-        owed = max(rested_at - now, 0)
+        owed = max(refilled_at - now, 0)
         wait = owed + cost - max(3600 * self.burst / self.per_hour, cost)
         if wait > 1e-6:
             raise TooFast(self.what, wait)
@@ -38,11 +38,11 @@ class Limit:
     def charge(self, contest_id: int, address: str) -> None:
         key = f"{self.what} {contest_id} {address}"
         with transaction.atomic():
-            allowance, _ = Allowance.objects.select_for_update().get_or_create(
-                key=key, defaults={"rested_at": 0}
+            bucket, _ = RateLimitBucket.objects.select_for_update().get_or_create(
+                key=key, defaults={"refilled_at": 0}
             )
-            allowance.rested_at = self.spend(allowance.rested_at, time.time())
-            allowance.save()
+            bucket.refilled_at = self.spend(bucket.refilled_at, time.time())
+            bucket.save()
 
 
 # For each voter. The page itself allows at most five clicks a second.
@@ -51,4 +51,4 @@ VOTES = Limit("votes", burst=60, per_hour=4 * 3600)
 # For each network address in each contest. A hall full of people may share one.
 NEW_VOTERS = Limit("new voters from your network", burst=600, per_hour=600)
 ENTRIES = Limit("entries from your network", burst=600, per_hour=200)
-COMPLAINTS = Limit("reports from your network", burst=200, per_hour=60)
+REPORTS = Limit("reports from your network", burst=200, per_hour=60)

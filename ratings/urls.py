@@ -31,8 +31,8 @@ _contest = [
     path("leaderboard.<format:file_format>", leaderboard.download, name="download"),
     path("live/", leaderboard.projector, name="projector"),
     path("items/<number:number>/", leaderboard.item_page, name="item"),
-    path("items/<number:number>/report/", contributions.complain, name="complain"),
-    path("report/", contributions.complain),
+    path("items/<number:number>/report/", contributions.report_item, name="report_item"),
+    path("report/", contributions.report_item),
     path("enter/", contributions.enter, name="enter"),
     path("qr.svg", sharing.qr_code, name="qr_code"),
 ]

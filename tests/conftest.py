@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.test import Client
 from hypothesis import HealthCheck, settings
 
-from ratings.results import reports
+from ratings.results import cache
 from tests.sites import Site
 
 settings.register_profile(
@@ -32,7 +32,7 @@ def pytest_collection_modifyitems(items):
         if item.path in browser_files:
             # They often wait, so two browsers get through them sooner than one.
             item.add_marker(pytest.mark.xdist_group(f"browser{browser_files.index(item.path) % 2}"))
-        elif {"postgres", "s3", "furnished"} & set(item.fixturenames):
+        elif {"postgres", "s3", "sample_site"} & set(item.fixturenames):
             item.add_marker(pytest.mark.xdist_group("services"))
 
 
@@ -47,7 +47,7 @@ def pytest_runtest_makereport(item, call):
 @pytest.fixture(autouse=True)
 def _fresh_process(settings, tmp_path):
     """Ids come round again after a test's rollback, which they never do in production."""
-    reports._held.clear()
+    cache._held.clear()
     default = settings.STORAGES["default"]
     options = default["OPTIONS"] | {"location": tmp_path / "stored-files"}
     settings.STORAGES = settings.STORAGES | {"default": default | {"OPTIONS": options}}

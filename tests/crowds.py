@@ -57,8 +57,8 @@ class Crowd:
 
     def _vote(self, seed, voter):
         rng = random.Random(seed)
-        while voter.hand and not self._leaving.is_set():
-            ballot, choice = voter.hand[0], rng.choice(["left", "right", "tie"])
+        while voter.pending_ballots and not self._leaving.is_set():
+            ballot, choice = voter.pending_ballots[0], rng.choice(["left", "right", "tie"])
             twin = rng.random() < self.repeats and self._pool.submit(
                 self._send, voter, ballot, choice
             )

@@ -26,7 +26,7 @@ def make_contest(items=4, *, pictures=0, slug="test", **fields):
 
 
 def reloaded(contest):
-    return Contest.objects.select_related("ledger").get(pk=contest.pk)
+    return Contest.objects.select_related("counters").get(pk=contest.pk)
 
 
 def jpeg(shade, size=(64, 48)):
@@ -51,7 +51,7 @@ def ratings(contest):
     contest = reloaded(contest)
     titles = dict(contest.items.values_list("number", "title"))
     assert max(Counter(titles.values()).values(), default=1) == 1
-    stored = Rating.objects.filter(contest=contest, generation=contest.ledger.generation)
+    stored = Rating.objects.filter(contest=contest, generation=contest.counters.generation)
     return {titles[rating.number]: rating.elo for rating in stored}
 
 

@@ -11,10 +11,10 @@ import numpy as np
 
 from ratings.maths import elo, pairing
 from ratings.maths.elo import Outcome
+from ratings.maths.exposure import ExposureCounts
 from ratings.maths.log import Log
-from ratings.maths.memory import Memory
 
-HAND = 3
+PENDING_BALLOTS = 3
 VOTERS_AT_ONCE = 5
 
 
@@ -39,9 +39,9 @@ class Voter:
     """Takes the left and right item. Gives an outcome, or None to skip."""
     patience: int
     """How many more ballots they will answer."""
-    memory: bytes = b""
+    exposure: bytes = b""
     earned_ballots: int = 0
-    hand: deque = field(default_factory=deque)
+    pending_ballots: deque = field(default_factory=deque)
     had: set = field(default_factory=set)
 
 
@@ -75,34 +75,34 @@ class Site:
     def arrive(self, judge, patience):
         voter = Voter(self.voters, judge, patience)
         self.voters += 1
-        for _ in range(HAND):
-            self.deal(voter)
+        for _ in range(PENDING_BALLOTS):
+            self.issue(voter)
         return voter
 
-    def deal(self, voter):
+    def issue(self, voter):
         matchmaker = self._matchmaker()
-        memory = Memory(voter.memory)
+        exposure = ExposureCounts(voter.exposure)
         earned = None
         if self.hidden:
-            earned = pairing.is_earned(memory.votes, voter.earned_ballots)
+            earned = pairing.is_earned(exposure.votes, voter.earned_ballots)
             voter.earned_ballots += earned
         leftovers = (
             pairing.on_random_sides(item, other, False, self.rng)
-            for item, others in pairing.leftovers(self.items, memory, self.rng)
+            for item, others in pairing.remaining_pairs(self.items, exposure, self.rng)
             for other in others
         )
-        for pair in chain(matchmaker.proposals(memory, self.rng, earned=earned), leftovers):
+        for pair in chain(matchmaker.proposals(exposure, self.rng, earned=earned), leftovers):
             if frozenset(pair[:2]) not in voter.had:
-                matchmaker.dealt(pair)
-                memory.dealt(pair.left, pair.right)
-                voter.memory = bytes(memory)
+                matchmaker.issued(pair)
+                exposure.issued(pair.left, pair.right)
+                voter.exposure = bytes(exposure)
                 voter.had.add(frozenset(pair[:2]))
-                voter.hand.append(pair)
+                voter.pending_ballots.append(pair)
                 return
 
     def answer(self, voter):
         """The voter answers their oldest ballot and is dealt another."""
-        left, right, drawn_at_random = voter.hand.popleft()
+        left, right, drawn_at_random = voter.pending_ballots.popleft()
         voter.patience -= 1
         outcome = voter.judge(left, right)
         if outcome is not None:
@@ -110,19 +110,19 @@ class Site:
             self.table.play(self.votes[-1:])
             self.voter_of_vote.append(voter.number)
             self.random_flags.append(drawn_at_random)
-            memory = Memory(voter.memory)
-            memory.judged(left, right, outcome)
-            voter.memory = bytes(memory)
-        self.deal(voter)
+            exposure = ExposureCounts(voter.exposure)
+            exposure.judged(left, right, outcome)
+            voter.exposure = bytes(exposure)
+        self.issue(voter)
 
     def crowd(self, new_judge, patience=(12, 60), at_once=VOTERS_AT_ONCE):
         """Voters come, vote and go without end. Each step of the iterator is one answer."""
         present = [None] * at_once
         while True:
-            seat = self.rng.randrange(at_once)
-            voter = present[seat]
-            if voter is None or not (voter.patience and voter.hand):
-                voter = present[seat] = self.arrive(new_judge(), self.rng.randint(*patience))
+            slot = self.rng.randrange(at_once)
+            voter = present[slot]
+            if voter is None or not (voter.patience and voter.pending_ballots):
+                voter = present[slot] = self.arrive(new_judge(), self.rng.randint(*patience))
             self.answer(voter)
             yield
 
@@ -142,7 +142,10 @@ class Site:
             pool = set(pairing.sample_numbers(self.items, self.rng))
             leaders = set(heapq.nlargest(pairing.LEADERS, self.items, ratings.__getitem__)) - pool
         return pairing.Matchmaker(
-            [pairing.Entry(item, ratings[item], counts[item]) for item in sorted(pool | leaders)],
+            [
+                pairing.Candidate(item, ratings[item], counts[item])
+                for item in sorted(pool | leaders)
+            ],
             field_size=len(self.items),
             adaptive=self.adaptive,
             leaders=leaders,
@@ -267,10 +270,14 @@ class Scene:
         def script():
             for _ in range(cookies):
                 voter = self._arrive(backing(self.middling, at_random(self.rng)), address, "cheat")
-                while fishing and not any(self.middling in pair[:2] for pair in voter.hand):
+                while fishing and not any(
+                    self.middling in pair[:2] for pair in voter.pending_ballots
+                ):
                     yield 0.2
                     voter = self._arrive(voter.judge, address, "cheat")
-                voter.hand = deque(sorted(voter.hand, key=lambda p: self.middling not in p[:2]))
+                voter.pending_ballots = deque(
+                    sorted(voter.pending_ballots, key=lambda p: self.middling not in p[:2])
+                )
                 for _ in range(self.rng.randint(*votes_each)):
                     yield 1.0
                     self.site.answer(voter)
@@ -303,5 +310,5 @@ class Scene:
         voter = self._arrive(judge, address, role)
         for _ in range(patience):
             yield self.rng.lognormvariate(1.0, 0.6)
-            if voter.hand:
+            if voter.pending_ballots:
                 self.site.answer(voter)

@@ -12,7 +12,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from ratings.imports.item_import import import_items
-from ratings.voting import dealing, sql
+from ratings.voting import issuing, sql
 from tests.factories import add_votes, make_contest, run_jobs
 from tests.sites import ROOT
 from tests.voters import Visitor
@@ -31,8 +31,8 @@ PAGES = {
 @pytest.fixture
 def contests(owner, monkeypatch):
     """A contest, and one with 30 times its items and votes. Both are larger than the pool."""
-    monkeypatch.setattr(dealing, "_POOL_SECONDS", 3600)
-    dealing._rng.seed(0)
+    monkeypatch.setattr(issuing, "_POOL_SECONDS", 3600)
+    issuing._rng.seed(0)
     rng, made = random.Random(0), []
     for slug, size in {"small": 600, "large": 18_000}.items():
         pairs = (rng.sample(range(1, size + 1), 2) for _ in range(2 * size))
@@ -59,12 +59,12 @@ def test_a_vote_is_seven_statements_and_none_through_the_orm(db, monkeypatch):
 
     def counting(self, text, values):
         # Asking whether a pair was judged depends on the draw, and only PostgreSQL must lock.
-        if not text.endswith((sql._JUDGED, sql._LOCK_LEDGER)):
+        if not text.endswith((sql._JUDGED, sql._LOCK_CONTEST)):
             statements.append(text.split()[0])
         return run(self, text, values)
 
     monkeypatch.setattr(sql.Statements, "_run", counting)
-    monkeypatch.setattr(dealing, "_pool", lambda db, seat: dealing._pools[seat.contest.pk])
+    monkeypatch.setattr(issuing, "_pool", lambda db, slot: issuing._pools[slot.contest.pk])
     with CaptureQueriesContext(connection) as orm:
         voter.vote()
     assert statements == ["SELECT", "SELECT", "INSERT", "INSERT", "SELECT", "UPDATE", "UPDATE"]
@@ -114,10 +114,10 @@ def test_the_migrations_match_the_models(db):
 
 
 def test_a_voter_who_has_judged_most_pairs_costs_little_more_than_a_new_one(db, monkeypatch):
-    monkeypatch.setattr(dealing, "_POOL_SECONDS", 3600)
-    dealing._rng.seed(0)
+    monkeypatch.setattr(issuing, "_POOL_SECONDS", 3600)
+    issuing._rng.seed(0)
     voter, work = Visitor(Client(), make_contest(60).url), []
-    while voter.hand:
+    while voter.pending_ballots:
         with database_work() as steps:
             voter.prefer(lambda title: int(title.split()[1]))
         work.append(len(steps))

@@ -39,7 +39,7 @@ def result_of(response):
 class Visitor:
     def __init__(self, client, address):
         self.client, self.address = client, address
-        self.hand = []
+        self.pending_ballots = []
         self.reload()
 
     def reload(self):
@@ -48,19 +48,19 @@ class Visitor:
             self.address = response.headers["Location"]
             response = self.client.get(self.address)
         assert response.status_code == 200, response.text
-        self.hand = ballots_in(response.text)
+        self.pending_ballots = ballots_in(response.text)
         return response
 
     def send(self, ballot, choice):
         return self._post(ballot.action, ballot.fields | {"choice": choice})
 
     def vote(self, choice="left"):
-        self.last = self.hand[0]
+        self.last = self.pending_ballots[0]
         return self.send(self.last, choice)
 
     def prefer(self, key):
         """Vote for the side that scores higher."""
-        ballot = self.hand[0]
+        ballot = self.pending_ballots[0]
         return self.vote("left" if key(ballot.left) > key(ballot.right) else "right")
 
     def undo(self):
@@ -69,6 +69,8 @@ class Visitor:
     def _post(self, address, fields):
         response = self.client.post(address, data=fields, headers=HTMX)
         if held := re.search(r'data-held="(.*?)"', response.text):
-            known = {b.fields["ballot"]: b for b in [*ballots_in(response.text), *self.hand]}
-            self.hand = [known[token] for token in held[1].split() if token in known]
+            known = {
+                b.fields["ballot"]: b for b in [*ballots_in(response.text), *self.pending_ballots]
+            }
+            self.pending_ballots = [known[token] for token in held[1].split() if token in known]
         return response

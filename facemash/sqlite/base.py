@@ -29,7 +29,7 @@ class _WriterQueue:
         self._threads = threading.Lock()
         self._file = os.open(f"{database}-queue", os.O_CREAT | os.O_RDWR, 0o600)
         self._waiting: SimpleQueue[Future[None]] = SimpleQueue()
-        threading.Thread(target=self._stand_in_line, daemon=True).start()
+        threading.Thread(target=self._lock_for_waiters, daemon=True).start()
 
     def enter(self) -> None:
         if not self._threads.acquire(timeout=settings.WRITE_WAIT_SECONDS):
@@ -52,7 +52,7 @@ class _WriterQueue:
                 raise OperationalError("database is locked") from None
             raise
 
-    def _stand_in_line(self) -> None:
+    def _lock_for_waiters(self) -> None:
         while locked := self._waiting.get():
             fcntl.flock(self._file, fcntl.LOCK_EX)
             locked.set_result(None)

@@ -26,7 +26,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from ratings.backup import saving, tables
 from ratings.backup.saving import Manifest
 from ratings.backup.tables import Table
-from ratings.errors import BadFile
+from ratings.errors import InvalidInput
 from ratings.jobs.progress import Progress, no_progress
 from ratings.limits import MEGABYTE
 from ratings.models import Contest, schema
@@ -55,14 +55,14 @@ def restore(path: Path, progress: Progress = no_progress) -> Manifest:
         with ZipFile(path) as archive:
             manifest = _read_manifest(archive)
             _take_key(archive.read(saving.SECRET_KEY).decode())
-            with _files_stored(archive, manifest.files, progress), schema.alone():
+            with _files_stored(archive, manifest.files, progress), schema.schema_transaction():
                 _refuse_to_overwrite()
                 _load_tables(archive, manifest, progress)
                 schema.migrate()
-    except BadFile:
+    except InvalidInput:
         raise
     except _DAMAGE as error:
-        raise BadFile(
+        raise InvalidInput(
             f"{path} is damaged, or is not a Facemash backup ({error}). Nothing was restored."
         ) from error
     return manifest
@@ -71,7 +71,7 @@ def restore(path: Path, progress: Progress = no_progress) -> Manifest:
 def _refuse_to_overwrite() -> None:
     if holds_a_site():
         where = settings.DATA_DIR if connection.vendor == "sqlite" else "The database"
-        raise BadFile(
+        raise InvalidInput(
             f"{where} holds a site already, and nothing is ever overwritten. Point "
             "FACEMASH_DATA_DIR at an empty folder, and any DATABASE_URL at an empty database."
         )
@@ -80,10 +80,10 @@ def _refuse_to_overwrite() -> None:
 def _read_manifest(archive: ZipFile) -> Manifest:
     written = json.loads(archive.read(saving.MANIFEST))
     if written["format"] > saving.FORMAT:
-        raise BadFile(_NEWER)
+        raise InvalidInput(_NEWER)
     manifest = Manifest(**written | {"tables": [Table(**table) for table in written["tables"]]})
     if set(manifest.migrations) - {".".join(key) for key in MigrationLoader(None).disk_migrations}:
-        raise BadFile(_NEWER)
+        raise InvalidInput(_NEWER)
     return manifest
 
 
@@ -92,12 +92,12 @@ def _take_key(key: str) -> None:
     if key == settings.SECRET_KEY:
         return
     if os.environ.get("FACEMASH_SECRET_KEY"):
-        raise BadFile(
+        raise InvalidInput(
             "FACEMASH_SECRET_KEY is not the backup's key. Unset it, and the backup's is used."
         )
     has_files = any(path.is_file() for path in settings.FILES_DIR.rglob("*"))
     if has_files or (connection.vendor != "sqlite" and settings.SQLITE_FILE.exists()):
-        raise BadFile(
+        raise InvalidInput(
             f"{settings.DATA_DIR} holds another site's files and key. "
             "Point FACEMASH_DATA_DIR at an empty folder."
         )

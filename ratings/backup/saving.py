@@ -25,11 +25,11 @@ from django.utils import timezone
 
 from ratings.backup import tables
 from ratings.backup.tables import Table
-from ratings.errors import BadFile, all_quoted
+from ratings.errors import InvalidInput, all_quoted
 from ratings.jobs.progress import Progress, no_progress
 from ratings.limits import SIZES
-from ratings.models import Item, Job, Report, Status
-from ratings.models.database import batches, snapshot
+from ratings.models import CachedResult, Item, Job, Status
+from ratings.models.database import batches, consistent_read
 from ratings.storage import files
 from ratings.storage.disk import replacing
 from ratings.wording import counted
@@ -71,21 +71,21 @@ def back_up(
 ) -> Manifest:
     """Save the site as it is at one moment. People may vote meanwhile."""
     if not path.parent.is_dir():
-        raise BadFile(f"There is no folder {path.parent}.")
+        raise InvalidInput(f"There is no folder {path.parent}.")
     if path.exists() and not _is_backup(path):
-        raise BadFile(f"{path} exists, and is not an earlier backup. Choose another name.")
+        raise InvalidInput(f"{path} exists, and is not an earlier backup. Choose another name.")
     with replacing(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         # Pictures go first. That keeps the snapshot short, and has a picture safe already if its
         # item is deleted a moment after the snapshot.
         copied = _copy_files(archive, _files_in_use(), progress)
-        with snapshot():
+        with consistent_read():
             made = timezone.now().isoformat(timespec="seconds")
             applied = MigrationRecorder(connection).applied_migrations()
             files = _files_in_use()
             tables = [
                 _copy_table(archive, model, progress)
                 for model in apps.get_models(include_auto_created=True)
-                if model is not Report
+                if model is not CachedResult
             ]
         copied |= _copy_files(archive, files - copied, progress)
         # An earlier backup may hold the only copy.
@@ -130,7 +130,7 @@ def _refuse_lost_pictures(missing: set[str]) -> None:
         # While an item is being deleted, it is retired for a moment with its files gone.
         if any(item.status != Status.RETIRED for item in lost) or time.monotonic() > deadline:
             titles = all_quoted(sorted(item.title for item in lost))
-            raise BadFile(
+            raise InvalidInput(
                 f"Nothing was saved: storage lacks {counted(len(lost), 'picture')}, of {titles}, "
                 f"such as {min(missing)}. Put the files back, import the pictures again, or delete "
                 "their items. To save the rest, choose a new name and add --allow-missing."

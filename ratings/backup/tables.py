@@ -39,7 +39,7 @@ class Table:
     fields: list[str]
     rows: int
     last_id: int
-    """The highest id ever given out. Ledgers and jobs remember ids whose rows have gone."""
+    """The highest id ever given out. Counters and jobs remember ids whose rows have gone."""
 
 
 def write(model: Model, file: IO[bytes], written: Callable[[int], None]) -> Table:

@@ -12,10 +12,10 @@ from django.utils.text import slugify
 
 from ratings.editing.items import admin_history
 from ratings.jobs import queue
-from ratings.models import Access, Contest, History, Ledger, Rating, State
+from ratings.models import Access, Contest, ContestCounters, MatchHistory, Rating, State
 from ratings.models.database import locked
 from ratings.storage import files
-from ratings.voting.claims import claimed
+from ratings.voting.staging import staged_change
 
 _SECRET_ENDING = re.compile(r"-[0-9a-f]{24}$")
 
@@ -32,7 +32,7 @@ def create(contest: Contest) -> Contest:
         contest.slug = contest.slug or free_slug(contest.title)
         _hide_address(contest, newly=True)
         contest.save()
-        contest.ledger = Ledger.objects.create(contest=contest)
+        contest.counters = ContestCounters.objects.create(contest=contest)
     return contest
 
 
@@ -79,13 +79,13 @@ def erase(contest: Contest) -> None:
     for name in files.files_of(contest):
         with suppress(FileNotFoundError):
             default_storage.delete(name)
-    with claimed(contest) as claim:
-        with claim.step():
+    with staged_change(contest) as change:
+        with change.step():
             admin_history(contest.items.all()).delete()
         for rows in (contest.votes, contest.voters, contest.items):
-            claim.delete(rows.all())
-        for model in (Rating, History):
-            claim.delete(model.objects.filter(contest=contest), key="number")
+            change.delete(rows.all())
+        for model in (Rating, MatchHistory):
+            change.delete(model.objects.filter(contest=contest), key="number")
     with transaction.atomic():
         admin_history(Contest.with_deleted.filter(pk=contest.pk)).delete()
         contest.jobs.exclude(task="erase").delete()

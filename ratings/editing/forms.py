@@ -64,7 +64,10 @@ class ContestForm(ChangesForm):
 
     def __init__(self, *args: Any, **options: Any) -> None:
         if contest := options.get("instance"):
-            options["initial"] = {"state": contest.current_state, "fixed_k": contest.ledger.fixed_k}
+            options["initial"] = {
+                "state": contest.current_state,
+                "fixed_k": contest.counters.fixed_k,
+            }
         super().__init__(*args, **options)
 
     def clean(self) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from django.core.management import CommandError
 from django.utils.crypto import salted_hmac
 
 from ratings.models import Installation
-from ratings.models.schema import alone
+from ratings.models.schema import schema_transaction
 
 FIRST_ADMIN = "admin"
 
@@ -37,7 +37,7 @@ def make_first_admin() -> str | None:
     password = given or secrets.token_urlsafe(12)
     admin = User(username=FIRST_ADMIN, is_staff=True, is_superuser=True)
     admin.set_password(password)
-    with alone():
+    with schema_transaction():
         if User.objects.exists():
             return None
         admin.save()

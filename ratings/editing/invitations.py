@@ -15,8 +15,10 @@ def find(key: str, contest: Contest | None = None) -> Voter | None:
     """The guest whose link holds this key, in this contest or in any."""
     # Naming the contests lets the search use the index of (contest, key).
     contests = [contest] if contest else Contest.objects.all()
-    guests = Voter.objects.filter(contest__in=contests, invited=True, revoked=False, clearing=None)
-    return guests.filter(key=key).first() if key else None
+    invitees = Voter.objects.filter(
+        contest__in=contests, invited=True, revoked=False, clearing=None
+    )
+    return invitees.filter(key=key).first() if key else None
 
 
 def authors_among(contest: Contest, names: list[str]) -> set[str]:
@@ -28,7 +30,7 @@ def authors_among(contest: Contest, names: list[str]) -> set[str]:
 
 def invite(contest: Contest, names: list[str]) -> list[str]:
     """Invite each name once. Returns the names that were invited already."""
-    with locked(contest) as ledger:
+    with locked(contest) as counters:
         known = {folded(name) for name in current(contest).values_list("name", flat=True)}
         new, repeated = [], []
         for name in names:
@@ -38,7 +40,7 @@ def invite(contest: Contest, names: list[str]) -> list[str]:
                 known.add(folded(name))
                 new.append(Voter(contest=contest, name=name, key=Voter.new_key(), invited=True))
         Voter.objects.bulk_create(new)
-        ledger.version += 1
+        counters.version += 1
     return repeated
 
 
@@ -54,7 +56,7 @@ def renew(voter: Voter) -> None:
 
 
 def _change(voter: Voter, **fields: object) -> None:
-    with locked(voter.contest) as ledger:
+    with locked(voter.contest) as counters:
         # Also the person's cleared rows, which may be brought back.
         voter.contest.voters.filter(key=voter.key).update(**fields)
-        ledger.version += 1
+        counters.version += 1

@@ -10,12 +10,12 @@ from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 
 from ratings import limits
-from ratings.errors import BadFile
-from ratings.models import Complaint, Contest, Item, Ledger, Status
+from ratings.errors import InvalidInput
+from ratings.models import Contest, ContestCounters, Item, ItemReport, Status
 from ratings.models.database import batches, insert_rows, locked
 from ratings.models.items import folded
 from ratings.storage import files
-from ratings.voting.claims import Claim
+from ratings.voting.staging import StagedChange
 
 TEXT_FIELDS = ("title", "description", "link", "author")
 
@@ -25,11 +25,11 @@ EditStatements = dict[tuple[str, ...], list[tuple[Any, ...]]]
 _STAGE_BATCH = 1000
 
 
-def _take_numbers(ledger: Ledger, count: int) -> range:
-    if ledger.last_number + count > limits.ITEMS:
-        raise BadFile(f"A contest holds at most {limits.ITEMS:,} items.")
-    ledger.last_number += count
-    return range(ledger.last_number - count + 1, ledger.last_number + 1)
+def _take_numbers(counters: ContestCounters, count: int) -> range:
+    if counters.last_item + count > limits.ITEMS:
+        raise InvalidInput(f"A contest holds at most {limits.ITEMS:,} items.")
+    counters.last_item += count
+    return range(counters.last_item - count + 1, counters.last_item + 1)
 
 
 def author_key(author: str) -> str | None:
@@ -38,23 +38,23 @@ def author_key(author: str) -> str | None:
 
 def add(contest: Contest, item: Item) -> bool:
     """Add one item, unless the contest has one with its digest. A picture must be pending."""
-    with locked(contest) as ledger:
+    with locked(contest) as counters:
         if item.digest and contest.items.filter(digest=item.digest).exists():
             return False
         if item.picture and not files.settle(item.picture):
-            raise BadFile("The picture waited too long, and was dropped. Choose it again.")
+            raise InvalidInput("The picture waited too long, and was dropped. Choose it again.")
         item.contest, item.author_key = contest, author_key(item.author)
-        (item.number,) = _take_numbers(ledger, 1)
+        (item.number,) = _take_numbers(counters, 1)
         item.save()
-        ledger.note_changed_items(more_active=int(item.status == Status.ACTIVE))
+        counters.note_changed_items(more_active=int(item.status == Status.ACTIVE))
     return True
 
 
 def edit(item: Item, text: Mapping[str, str]) -> None:
     """Change some of `TEXT_FIELDS`, and no others."""
     statements = edit_statements({item.pk: text})
-    with locked(item.contest) as ledger:
-        save_edits(ledger, statements)
+    with locked(item.contest) as counters:
+        save_edits(counters, statements)
 
 
 def edit_statements(edits: Mapping[int, Mapping[str, str]]) -> EditStatements:
@@ -69,13 +69,13 @@ def edit_statements(edits: Mapping[int, Mapping[str, str]]) -> EditStatements:
     return statements
 
 
-def save_edits(ledger: Ledger, statements: EditStatements) -> None:
+def save_edits(counters: ContestCounters, statements: EditStatements) -> None:
     with connection.cursor() as cursor:
         for columns, rows in statements.items():
             changes = ", ".join(f"{column} = %s" for column in columns)
             where = f"id = %s AND status != '{Status.DELETED.value}'"
             cursor.executemany(f"UPDATE {Item._meta.db_table} SET {changes} WHERE {where}", rows)
-    ledger.note_changed_items()
+    counters.note_changed_items()
 
 
 def set_status(item: Item, status: Status) -> None:
@@ -84,12 +84,12 @@ def set_status(item: Item, status: Status) -> None:
         # In this order, a failure leaves a retired item to delete again, not a forgotten file.
         set_status(item, Status.RETIRED)
         files.erase_picture(item.contest_id, item.picture)
-    with locked(item.contest) as ledger:
+    with locked(item.contest) as counters:
         row = Item.objects.filter(pk=item.pk)
         before = row.get().status
         if before == Status.DELETED:
             return
-        ledger.note_changed_items((status == Status.ACTIVE) - (before == Status.ACTIVE))
+        counters.note_changed_items((status == Status.ACTIVE) - (before == Status.ACTIVE))
         if status == Status.DELETED:
             # The row stays, because votes name it.
             title = f"Deleted item {item.number}"
@@ -97,7 +97,7 @@ def set_status(item: Item, status: Status) -> None:
             admin_history(row).update(object_repr=title)
         row.update(status=status)
         if status != Status.ACTIVE:
-            Complaint.objects.filter(item=item).delete()
+            ItemReport.objects.filter(item=item).delete()
 
 
 def admin_history(rows: QuerySet[Any]) -> QuerySet[LogEntry]:
@@ -107,20 +107,22 @@ def admin_history(rows: QuerySet[Any]) -> QuerySet[LogEntry]:
     return LogEntry.objects.filter(content_type=kind, object_id__in=ids)
 
 
-def stage(claim: Claim, names: Sequence[str], rows: Sequence[tuple[str | None, ...]]) -> list[int]:
+def stage(
+    change: StagedChange, names: Sequence[str], rows: Sequence[tuple[str | None, ...]]
+) -> list[int]:
     """Write many items unseen, until `publish_staged`. Returns their numbers."""
     numbers: list[int] = []
-    shared = {"contest": claim.contest.pk, "status": Status.STAGED.value}
+    shared = {"contest": change.contest.pk, "status": Status.STAGED.value}
     for batch in batches(rows, _STAGE_BATCH):
-        claim.progress("Adding items", len(numbers), len(rows))
-        with claim.adding() as ledger:
-            taken = _take_numbers(ledger, len(batch))
+        change.progress("Adding items", len(numbers), len(rows))
+        with change.adding() as counters:
+            taken = _take_numbers(counters, len(batch))
             numbered = [(number, *row) for number, row in zip(taken, batch, strict=True)]
             insert_rows(Item, ["number", *names], numbered, shared)
         numbers += taken
     return numbers
 
 
-def publish_staged(ledger: Ledger) -> None:
-    staged = Item.objects.filter(contest=ledger.pk, status=Status.STAGED)
-    ledger.note_changed_items(more_active=staged.update(status=Status.ACTIVE))
+def publish_staged(counters: ContestCounters) -> None:
+    staged = Item.objects.filter(contest=counters.pk, status=Status.STAGED)
+    counters.note_changed_items(more_active=staged.update(status=Status.ACTIVE))

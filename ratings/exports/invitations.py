@@ -7,6 +7,8 @@ from ratings.formats.writing import written
 from ratings.models import Voter
 
 
-def invitations_file(guests: Iterable[Voter], address: str) -> Iterator[str]:
-    rows = [(cells.escape(guest.name), guest.link(address), guest.votes) for guest in guests]
+def invitations_file(invitees: Iterable[Voter], address: str) -> Iterator[str]:
+    rows = [
+        (cells.escape(invitee.name), invitee.link(address), invitee.votes) for invitee in invitees
+    ]
     return written(("name", "link", "votes"), [rows], "csv")

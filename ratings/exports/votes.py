@@ -8,7 +8,7 @@ from django.db.models import Q
 from ratings.formats.writing import Chunks, text_for, written
 from ratings.jobs.progress import Progress, no_progress
 from ratings.models import Choice, Contest, Status
-from ratings.models.database import rows_of, snapshot
+from ratings.models.database import consistent_read, rows_of
 from ratings.voting import vote_log
 
 VOTE_COLUMNS = ("left", "right", "winner", "left_id", "right_id", "voter", "time")
@@ -23,7 +23,7 @@ def votes_file(
 ) -> Iterator[str]:
     """The counted votes. With `everything`, also skips and void votes, and a `void` column."""
     text = text_for(file_format)
-    with snapshot():
+    with consistent_read():
         last = vote_log.last_vote_id(contest)
         items = contest.items.exclude(status=Status.STAGED).values_list("number", "title")
         titles = {number: text(title) for number, title in rows_of(items)}
@@ -58,7 +58,7 @@ def votes_file(
                 if voter in names
             ]
             done += len(rows)
-            progress("Writing votes", done, None if everything else contest.ledger.votes)
+            progress("Writing votes", done, None if everything else contest.counters.votes)
 
     return written((*VOTE_COLUMNS, "void") if everything else VOTE_COLUMNS, chunks(), file_format)
 

@@ -9,7 +9,7 @@ from typing import BinaryIO
 from urllib.parse import urlsplit
 
 from ratings import limits
-from ratings.errors import BadFile, all_quoted, check_bytes, check_length, quoted
+from ratings.errors import InvalidInput, all_quoted, check_bytes, check_length, quoted
 from ratings.formats.cells import unescape
 from ratings.formats.item_columns import (
     CODE_FENCE,
@@ -62,7 +62,7 @@ def read_items(name: str, file: BinaryIO, *, found_among_pictures: bool = False)
         is_csv = extension_of(name) in ("csv", "tsv", "tab", "xls")
         items = _read(sheet, is_csv=is_csv and not sheet.from_workbook)
     if found_among_pictures and not any(row.picture for row in items.rows):
-        raise BadFile(
+        raise InvalidInput(
             "It lies among pictures but has no “picture” column, so it was not read as a list. "
             "If it is one, add it by itself."
         )
@@ -71,7 +71,9 @@ def read_items(name: str, file: BinaryIO, *, found_among_pictures: bool = False)
 
 def read_pasted(text: str) -> ItemList:
     if len(text) > limits.LIST_BYTES:
-        raise BadFile(f"The list is longer than {limits.LIST_BYTES:,} characters. Split it up.")
+        raise InvalidInput(
+            f"The list is longer than {limits.LIST_BYTES:,} characters. Split it up."
+        )
     return _read(Sheet(io.StringIO(text, newline="")), is_csv=False)
 
 
@@ -89,7 +91,7 @@ def _read(sheet: Sheet, *, is_csv: bool) -> ItemList:
             raise
         items = _read_table(sheet, header, separator, is_csv=is_csv, quotes=False)
     if not items.rows:
-        raise BadFile(" ".join(["The list holds no items.", *items.notes]))
+        raise InvalidInput(" ".join(["The list holds no items.", *items.notes]))
     return _without_bullets(items) if plain_lines else items
 
 
@@ -132,7 +134,9 @@ def _read_table(
 ) -> ItemList:
     top = sheet.top(separator)
     if max(map(len, top), default=0) > limits.COLUMNS:
-        raise BadFile(f"The list has more than {limits.COLUMNS:,} columns. Delete unused ones.")
+        raise InvalidInput(
+            f"The list has more than {limits.COLUMNS:,} columns. Delete unused ones."
+        )
     if header is None and (index := find_lone_header(top)) is not None:
         header = Header(index + 1, top[index], separator)
     runs = sheet.rows(separator, quotes=quotes)
@@ -147,13 +151,13 @@ def _read_table(
         columns = columns_by_content(top) or {"title": 0}
         notes = _notes_on_guess(columns, top)
     if "title" not in columns and "picture" not in columns:
-        raise BadFile("The list has no column of titles. Call one “title”.")
+        raise InvalidInput("The list has no column of titles. Call one “title”.")
     rows, untitled = [], []
     for number, cells in _filled_rows(runs):
         try:
             row = _row(cells, columns, unescape if is_csv else str)
-        except BadFile as error:
-            raise BadFile(f"Row {number:,}: {error}") from error
+        except InvalidInput as error:
+            raise InvalidInput(f"Row {number:,}: {error}") from error
         if row.title or row.picture:
             rows.append(row)
         else:
@@ -170,11 +174,13 @@ def _filled_rows(runs: Iterable[tuple[int, Rows]]) -> Iterator[tuple[int, list[s
     count = 0
     for number, cells in chain.from_iterable(enumerate(rows, first) for first, rows in runs):
         if number > limits.LIST_ROWS:
-            raise BadFile(f"The list has more than {limits.LIST_ROWS:,} rows. Delete empty ones.")
+            raise InvalidInput(
+                f"The list has more than {limits.LIST_ROWS:,} rows. Delete empty ones."
+            )
         if (content := "".join(cells).strip()) and not content.startswith(CODE_FENCE):
             count += 1
             if count > limits.ITEMS:
-                raise BadFile(f"The list has more than {limits.ITEMS:,} items. Split it up.")
+                raise InvalidInput(f"The list has more than {limits.ITEMS:,} items. Split it up.")
             yield number, cells
 
 
@@ -226,7 +232,7 @@ def _link(text: str) -> str:
     except ValueError:
         usable = False
     if not usable:
-        raise BadFile(
+        raise InvalidInput(
             f"The link {quoted(text)} is not a web address. "
             "Start it with https:// or http://, or leave it empty."
         )

@@ -7,7 +7,7 @@ from typing import Any, TextIO
 import ijson
 
 from ratings import limits
-from ratings.errors import BadFile, quoted
+from ratings.errors import InvalidInput, quoted
 from ratings.formats.tables import Batch, column_key
 
 _BLOCK = 64_000
@@ -38,13 +38,15 @@ def _records(text: TextIO, wanted: Container[str]) -> Iterator[dict[str, str]]:
                     key = column_key(value) if depth == 1 else None
                 elif event == "start_map" or (event == "start_array" and depth):
                     if depth == 1 and key in wanted:
-                        raise BadFile(f"Record {number:,}: “{key}” is not one value. {_SHAPE}")
+                        raise InvalidInput(f"Record {number:,}: “{key}” is not one value. {_SHAPE}")
                     depth += 1
                     if depth + in_list > limits.JSON_NESTING:
-                        raise BadFile(f"The JSON is nested more than {limits.JSON_NESTING} deep.")
+                        raise InvalidInput(
+                            f"The JSON is nested more than {limits.JSON_NESTING} deep."
+                        )
                 elif not depth:
                     if event != ("end_array" if in_list else "start_array"):
-                        raise BadFile(f"Record {number:,} is not an object. {_SHAPE}")
+                        raise InvalidInput(f"Record {number:,} is not an object. {_SHAPE}")
                     in_list = not in_list
                 elif event in ("end_map", "end_array"):
                     depth, key = depth - 1, None
@@ -55,7 +57,9 @@ def _records(text: TextIO, wanted: Container[str]) -> Iterator[dict[str, str]]:
                     record[key] = value if event == "string" else _as_text(value)
     except ijson.JSONError as error:
         cause = quoted(str(error).partition("\n")[0])
-        raise BadFile(f"Record {number:,} is not valid JSON, or is cut short: {cause}.") from error
+        raise InvalidInput(
+            f"Record {number:,} is not valid JSON, or is cut short: {cause}."
+        ) from error
 
 
 def _events(text: TextIO) -> Iterator[list[tuple[str, Any]]]:
@@ -71,7 +75,7 @@ def _events(text: TextIO) -> Iterator[list[tuple[str, Any]]]:
             yield events
         unfinished = 0 if events else unfinished + len(block)
         if unfinished > limits.ROW_LENGTH:
-            raise BadFile(f"A JSON value is longer than {limits.ROW_LENGTH:,} characters.")
+            raise InvalidInput(f"A JSON value is longer than {limits.ROW_LENGTH:,} characters.")
         events.clear()
     parser.close()
     yield events

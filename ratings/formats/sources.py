@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import BinaryIO, Literal
 
 from ratings import limits
-from ratings.errors import BadFile, check_bytes
+from ratings.errors import InvalidInput, check_bytes
 from ratings.formats import zips
 from ratings.formats.text import extension_of, one_line, size_of
 
@@ -47,7 +47,7 @@ class Source:
     name: str
     """As the user knows it, with the folder or zip that it was found in."""
     open: Callable[[], BinaryIO]
-    """Gives a fresh stream each time, in any thread, or raises BadFile."""
+    """Gives a fresh stream each time, in any thread, or raises InvalidInput."""
     found_among_pictures: bool = False
     """True for a list in a folder or zip of pictures, where it may be a stray readme."""
 
@@ -90,7 +90,7 @@ class _Finder:
             if path.is_dir():
                 self._add_folder(name, path)
             elif not path.is_file():
-                raise BadFile("This is neither an ordinary file nor a folder.")
+                raise InvalidInput("This is neither an ordinary file nor a folder.")
             elif extension_of(name) == "zip":
                 self._add_zip(name, self._open_files.enter_context(path.open("rb")))
             else:
@@ -142,7 +142,7 @@ class _Finder:
             check_bytes(size, limits.LIST_BYTES, "a list")
         else:
             unknown = "Its name does not end like a picture's or a list's: .jpg, .png, .txt, .csv…"
-            raise BadFile(_REFUSALS.get(extension, unknown))
+            raise InvalidInput(_REFUSALS.get(extension, unknown))
         self.sources.append(Source(one_line(name), partial(_open, read)))
 
     @contextmanager
@@ -164,7 +164,7 @@ class _Finder:
         try:
             with _refusing_unreadable():
                 yield
-        except BadFile as error:
+        except InvalidInput as error:
             self.problems.append(Problem(one_line(name), str(error)))
 
 
@@ -173,9 +173,9 @@ def _refusing_unreadable() -> Iterator[None]:
     try:
         yield
     except FileNotFoundError as error:
-        raise BadFile("There is no such file or folder.") from error
+        raise InvalidInput("There is no such file or folder.") from error
     except OSError as error:
-        raise BadFile(f"It cannot be read: {error.strerror or error}.") from error
+        raise InvalidInput(f"It cannot be read: {error.strerror or error}.") from error
 
 
 def _open(read: Callable[[], bytes]) -> BinaryIO:

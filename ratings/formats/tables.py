@@ -11,7 +11,7 @@ from itertools import chain, islice
 from typing import BinaryIO, Self, TextIO
 
 from ratings import limits
-from ratings.errors import BadFile, all_quoted, quoted
+from ratings.errors import InvalidInput, all_quoted, quoted
 from ratings.formats.text import decoded
 from ratings.formats.workbooks import is_workbook, sheets_as_csv
 
@@ -29,7 +29,7 @@ HeaderFinder = Callable[[Rows], int | None]
 """Given the top rows of a table, says which of them holds the column names."""
 
 
-class BadQuotes(BadFile):
+class BadQuotes(InvalidInput):
     """Quotation marks that do not follow the rules of CSV."""
 
 
@@ -96,7 +96,7 @@ class Sheet:
             while block := self.text.read(_BLOCK) + self.text.readline(limits.ROW_LENGTH):
                 taken += len(block)
                 if taken >= limits.ROW_LENGTH + _BLOCK:
-                    raise BadFile(
+                    raise InvalidInput(
                         f"Row {first + len(run):,} or one soon after is longer than "
                         f"{limits.ROW_LENGTH:,} characters. Is a quotation mark left open?"
                     )
@@ -161,14 +161,16 @@ def check_distinct(header: Header, used: Iterable[str]) -> None:
     for key in used:
         if keys.count(key) > 1:
             name = quoted(header.cells[keys.index(key)])
-            raise BadFile(f"Row {header.row}: Two columns are called {name}. Rename one.")
+            raise InvalidInput(f"Row {header.row}: Two columns are called {name}. Rename one.")
 
 
 def rows_below(header: Header, runs: Iterable[tuple[int, Rows]]) -> Iterator[tuple[int, Rows]]:
     """The runs under the column names, with every row as wide as those."""
     width = len(header.cells)
     if width > limits.COLUMNS:
-        raise BadFile(f"The table has more than {limits.COLUMNS:,} columns. Delete unused ones.")
+        raise InvalidInput(
+            f"The table has more than {limits.COLUMNS:,} columns. Delete unused ones."
+        )
     blank = [""] * width
     for first, rows in runs:
         if first <= header.row:
@@ -186,7 +188,7 @@ def rows_below(header: Header, runs: Iterable[tuple[int, Rows]]) -> Iterator[tup
 
 def _fitted(row: list[str], width: int, number: int) -> list[str]:
     if extra := next(filter(str.strip, row[width:]), None):
-        raise BadFile(
+        raise InvalidInput(
             f"Row {number:,}: {quoted(extra)} is beyond the last column. "
             "Put quotes around any cell that holds the separator."
         )

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import Any, BinaryIO, TextIO
 
 from ratings import limits
-from ratings.errors import BadFile
+from ratings.errors import InvalidInput
 
 _SAMPLE_BYTES = 100_000
 _LINE_END = re.compile(r"\r\n?|[\v\f\x85\u2028\u2029]")
@@ -80,13 +80,15 @@ def decoded(file: BinaryIO) -> Iterator[TextIO]:
         prefer_superset=True,
     )["encoding"]
     if encoding is None:
-        raise BadFile("This is neither text nor a spreadsheet. Save it as CSV (UTF-8) or Excel.")
+        raise InvalidInput(
+            "This is neither text nor a spreadsheet. Save it as CSV (UTF-8) or Excel."
+        )
     file.seek(0)
     text = io.TextIOWrapper(file, encoding, newline="")
     try:
         yield text
     except UnicodeError as error:
-        raise BadFile(
+        raise InvalidInput(
             f"The text starts as {encoding} but goes on in another encoding, or is cut short. "
             "Save it again as UTF-8."
         ) from error

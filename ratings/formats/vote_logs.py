@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ratings import limits
-from ratings.errors import BadFile, all_quoted, quoted
+from ratings.errors import InvalidInput, all_quoted, quoted
 from ratings.formats.cells import unescape
 from ratings.formats.json_records import json_batches
 from ratings.formats.tables import (
@@ -84,14 +84,14 @@ def read_votes(
 ) -> VoteLog:
     """`progress` is told, now and then, how many rows have been read so far."""
     if not size_of(file):
-        raise BadFile("The file is empty.")
+        raise InvalidInput("The file is empty.")
     with open_sheet(file, _find_header) as sheet:
         reader, batches = _from_json(sheet) if _is_json(name, sheet) else _from_table(sheet)
         rows = reported = 0
         for batch in batches:
             rows += batch.size
             if rows > limits.VOTES:
-                raise BadFile(f"The log has more than {limits.VOTES:,} rows. Split it up.")
+                raise InvalidInput(f"The log has more than {limits.VOTES:,} rows. Split it up.")
             reader.add(batch)
             if rows >= reported + _PROGRESS_STEP:
                 progress(reported := rows)
@@ -115,10 +115,10 @@ def _from_json(sheet: Sheet) -> tuple["_Reader", Iterable[Batch]]:
     batches = json_batches(sheet.text, KNOWN_COLUMNS)
     first = next(batches, None)
     if first is None:
-        raise BadFile("The log holds no votes.")
+        raise InvalidInput("The log holds no votes.")
     layout = layout_of(first.columns)
     if layout is None:
-        raise BadFile(f"The JSON must be a list of objects, one for each vote. {EXPECTED}")
+        raise InvalidInput(f"The JSON must be a list of objects, one for each vote. {EXPECTED}")
     return _Reader(layout, "record", str), chain([first], batches)
 
 
@@ -127,7 +127,9 @@ def _from_table(sheet: Sheet) -> tuple["_Reader", Iterable[Batch]]:
     layout = layout_of(header.cells) if header else None
     if header is None or layout is None:
         tops = (next(filter(any, sheet.top(separator)), []) for separator in sheet.separators)
-        raise BadFile(f"{EXPECTED} This file starts with {all_quoted(max(tops, key=len) or [''])}.")
+        raise InvalidInput(
+            f"{EXPECTED} This file starts with {all_quoted(max(tops, key=len) or [''])}."
+        )
     check_distinct(header, layout.columns)
     keys = map(column_key, header.cells)
     positions = {key: index for index, key in enumerate(keys) if key in layout.columns}
@@ -162,7 +164,7 @@ class _Reader:
             self._add(batch)
         except BadCell as bad:
             row = f"{self._row_word.title()} {batch.first_row + bad.index:,}"
-            raise BadFile(f"{row}: {bad.reason}") from bad
+            raise InvalidInput(f"{row}: {bad.reason}") from bad
 
     def _add(self, batch: Batch) -> None:
         layout = self._layout
@@ -243,7 +245,7 @@ class _Reader:
             for why, number in self._left_out.items()
         ]
         if not self._outcome:
-            raise BadFile(" ".join(["The log holds no votes.", *left_out]))
+            raise InvalidInput(" ".join(["The log holds no votes.", *left_out]))
         pairs, voter = np.frombuffer(self._pairs, np.int32), np.frombuffer(self._voter, np.int32)
         time = np.frombuffer(self._time)
         if self._times.unreadable:

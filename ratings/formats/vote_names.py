@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ratings import limits
-from ratings.errors import BadFile, check_length, quoted
+from ratings.errors import InvalidInput, check_length, quoted
 from ratings.formats.text import one_line, tidy
 from ratings.wording import counted
 
@@ -47,7 +47,7 @@ class Codebook(dict[Cell, int]):
         codes: list[int] = []
         try:
             codes.extend(map(self.__getitem__, cells))
-        except BadFile as error:
+        except InvalidInput as error:
             raise BadCell(len(codes), str(error)) from error
         # Much quicker than NumPy's own conversion of a list.
         return np.frombuffer(bytearray(struct.pack(f"{len(codes)}i", *codes)), np.int32)
@@ -101,7 +101,9 @@ class Items:
     def _add(self, title: str, own_id: str) -> int:
         code = len(self.titles)
         if code >= limits.ITEMS:
-            raise BadFile(f"The log names more than {limits.ITEMS:,} items, which is the limit.")
+            raise InvalidInput(
+                f"The log names more than {limits.ITEMS:,} items, which is the limit."
+            )
         self.titles.append(check_length(title, limits.TITLE_LENGTH, "title"))
         self.ids.append(own_id)
         if self._by_title.setdefault(one_line(title), code) != code:
@@ -111,7 +113,9 @@ class Items:
 
     def _check_unambiguous(self, title: str) -> None:
         if title in self._shared_titles and title in self._named_without_id:
-            raise BadFile(f"Several items are called {quoted(title)}. Give their ids in every row.")
+            raise InvalidInput(
+                f"Several items are called {quoted(title)}. Give their ids in every row."
+            )
 
     def notes(self) -> list[str]:
         notes = []
@@ -144,7 +148,9 @@ class Voters:
         name = check_length(one_line(self._unescape(cell)), limits.NAME_LENGTH, "voter")
         code = self.codes.setdefault(name, len(self.codes))
         if code >= limits.VOTERS:
-            raise BadFile(f"The log names more than {limits.VOTERS:,} voters, which is the limit.")
+            raise InvalidInput(
+                f"The log names more than {limits.VOTERS:,} voters, which is the limit."
+            )
         return code
 
 

@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory, gettempdir
 from typing import BinaryIO
 
 from ratings import limits
-from ratings.errors import BadFile, check_bytes
+from ratings.errors import InvalidInput, check_bytes
 from ratings.formats import workbook_to_csv
 from ratings.formats.text import size_of
 from ratings.formats.zips import open_zip
@@ -54,7 +54,7 @@ def sheets_as_csv(file: BinaryIO) -> Iterator[dict[str, Path]]:
             shutil.copyfileobj(file, copy)
         names = _convert(path)
         if not names:
-            raise BadFile("The workbook is empty.")
+            raise InvalidInput("The workbook is empty.")
         yield {name: Path(folder, f"{index}.csv") for index, name in enumerate(names)}
 
 
@@ -76,13 +76,13 @@ def _convert(path: Path) -> list[str]:
             timeout=limits.WORKBOOK_SECONDS,
         )
     except subprocess.TimeoutExpired as error:
-        raise BadFile("The workbook takes too long to read. Save it as CSV.") from error
+        raise InvalidInput("The workbook takes too long to read. Save it as CSV.") from error
     if result.returncode == workbook_to_csv.PROTECTED:
-        raise BadFile("The workbook is protected by a password. Save it without one.")
+        raise InvalidInput("The workbook is protected by a password. Save it without one.")
     out_of_room = b"Cell limit exceeded" in result.stderr or b"memory alloc" in result.stderr
     if out_of_room or result.returncode == workbook_to_csv.TOO_MANY_CELLS:
-        raise BadFile(_TOO_LARGE)
+        raise InvalidInput(_TOO_LARGE)
     if result.returncode:
-        raise BadFile("This is not an Excel or OpenDocument workbook, or it is damaged.")
+        raise InvalidInput("This is not an Excel or OpenDocument workbook, or it is damaged.")
     names: list[str] = json.loads(result.stdout)
     return names

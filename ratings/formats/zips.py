@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import BinaryIO
 
 from ratings import limits
-from ratings.errors import BadFile
+from ratings.errors import InvalidInput
 from ratings.formats.text import size_of
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, OverflowError)
@@ -24,11 +24,11 @@ def open_zip(file: BinaryIO) -> zipfile.ZipFile:
     try:
         archive = zipfile.ZipFile(file)
     except (*_DAMAGE, NotImplementedError) as error:
-        raise BadFile("The file is damaged or cut short. Save or copy it again.") from error
+        raise InvalidInput("The file is damaged or cut short. Save or copy it again.") from error
     _check_members(len(archive.infolist()))
     unpacked = sum(member.file_size for member in archive.infolist())
     if unpacked > max(limits.ZIP_ALLOWANCE, limits.ZIP_EXPANSION * size):
-        raise BadFile(
+        raise InvalidInput(
             f"The file would unpack to {unpacked / limits.MEGABYTE:,.0f} MB. "
             f"The limit is {limits.ZIP_EXPANSION} times its own size."
         )
@@ -37,7 +37,7 @@ def open_zip(file: BinaryIO) -> zipfile.ZipFile:
 
 def _check_members(count: int) -> None:
     if count > limits.ZIP_MEMBERS:
-        raise BadFile(f"The zip holds more than {limits.ZIP_MEMBERS:,} files. Split it up.")
+        raise InvalidInput(f"The zip holds more than {limits.ZIP_MEMBERS:,} files. Split it up.")
 
 
 def name_of(member: zipfile.ZipInfo) -> str:
@@ -50,10 +50,10 @@ def name_of(member: zipfile.ZipInfo) -> str:
 
 def check_readable(member: zipfile.ZipInfo) -> None:
     if member.flag_bits & _ENCRYPTED:
-        raise BadFile("It is protected by a password. Zip it again without one.")
+        raise InvalidInput("It is protected by a password. Zip it again without one.")
     # Python unpacks the other methods with no bound on memory, whatever size the zip declares.
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise BadFile("It is packed by an unusual method. Unpack the zip and add its files.")
+        raise InvalidInput("It is packed by an unusual method. Unpack the zip and add its files.")
 
 
 def unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
@@ -61,4 +61,4 @@ def unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
         with archive.open(member) as file:
             return file.read(member.file_size)
     except (*_DAMAGE, NotImplementedError) as error:
-        raise BadFile("This part of the zip is damaged. Make the zip again.") from error
+        raise InvalidInput("This part of the zip is damaged. Make the zip again.") from error

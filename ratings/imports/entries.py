@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.utils import timezone
 
 from ratings.editing import items
-from ratings.errors import BadFile
+from ratings.errors import InvalidInput
 from ratings.formats.item_lists import Row
 from ratings.formats.text import digest_of_file, one_line
 from ratings.imports.entry_pictures import prepare_upload
@@ -43,16 +43,16 @@ def submit(contest: Contest, text: Item, kept: str) -> None:
     fields = {name: getattr(text, name) for name in items.TEXT_FIELDS}
     _, picture = _opened(contest, kept)
     if kept and not picture:
-        raise BadFile("Choose your picture again, or tick “Send it without a picture”.")
+        raise InvalidInput("Choose your picture again, or tick “Send it without a picture”.")
     # Apart from lists' digests, so that an entry cannot keep the owner from adding the same.
     content = fields | (picture or {"digest": f"entry {digest_of(Row(**fields))}"})
     if not items.add(contest, Item(status=Status.PENDING, consented_at=timezone.now(), **content)):
-        raise BadFile("That has been entered already.")
+        raise InvalidInput("That has been entered already.")
 
 
 def _check_room(contest: Contest) -> None:
     if contest.items.filter(status=Status.PENDING).count() >= MOST_WAITING:
-        raise BadFile("Too many entries are waiting for approval. Please try again later.")
+        raise InvalidInput("Too many entries are waiting for approval. Please try again later.")
 
 
 def _opened(contest: Contest, kept: str) -> tuple[str, dict[str, Any]]:

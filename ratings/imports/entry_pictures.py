@@ -21,7 +21,7 @@ from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 
 from ratings import limits
-from ratings.errors import BadFile, check_bytes
+from ratings.errors import InvalidInput, check_bytes
 from ratings.media import capped
 from ratings.request_slots import release_slot
 
@@ -40,7 +40,7 @@ _CRASHED = "The picture could not be read. Save it again, as JPEG or PNG."
 # Each entry that waits keeps a thread, and voters need those too.
 _places = threading.Semaphore(limits.ENTRIES_WAITING)
 # Waiting for the file lock is polling, so only one thread of a worker does it.
-_first_in_line = threading.Semaphore()
+_polling = threading.Semaphore()
 
 
 def prepare_upload(upload: "UploadedFile[Any]") -> "Picture":
@@ -60,10 +60,10 @@ def prepare_upload(upload: "UploadedFile[Any]") -> "Picture":
             env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
         )
         if status:
-            raise BadFile(_REFUSALS.get(status, _CRASHED))
+            raise InvalidInput(_REFUSALS.get(status, _CRASHED))
         output.seek(0)
-        result: Picture | BadFile = pickle.load(output)
-    if isinstance(result, BadFile):
+        result: Picture | InvalidInput = pickle.load(output)
+    if isinstance(result, InvalidInput):
         raise result
     return result
 
@@ -73,13 +73,13 @@ def _alone() -> Iterator[None]:
     """The lock is the system's, so it is shared by all workers, and freed if its holder dies."""
     deadline = time.monotonic() + limits.ENTRY_WAIT_SECONDS
     with ExitStack() as held:
-        for gate, seconds in ((_places, 0), (_first_in_line, limits.ENTRY_WAIT_SECONDS)):
-            if not gate.acquire(timeout=seconds):
-                raise BadFile(_BUSY)
-            held.callback(gate.release)
+        for semaphore, seconds in ((_places, 0), (_polling, limits.ENTRY_WAIT_SECONDS)):
+            if not semaphore.acquire(timeout=seconds):
+                raise InvalidInput(_BUSY)
+            held.callback(semaphore.release)
         seconds_left = max(0, deadline - time.monotonic())
         try:
             held.enter_context(filelock.FileLock(settings.DATA_DIR / LOCK_FILE, seconds_left))
         except filelock.Timeout as error:
-            raise BadFile(_BUSY) from error
+            raise InvalidInput(_BUSY) from error
         yield

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ratings.editing import items
-from ratings.errors import BadFile
+from ratings.errors import InvalidInput
 from ratings.formats.item_lists import Row, read_items
 from ratings.formats.sources import Problem, Source, gather
 from ratings.imports.item_matching import digest_of, file_key, match_rows
@@ -18,7 +18,7 @@ from ratings.jobs.progress import Progress, no_progress
 from ratings.media import pictures
 from ratings.models import Contest, Item, Status
 from ratings.storage import files
-from ratings.voting.claims import claimed
+from ratings.voting.staging import staged_change
 from ratings.wording import counted
 
 
@@ -71,16 +71,16 @@ def import_items(
                 )
                 add_rows(contest, listed.rows, outcome, progress)
                 outcome.notes += [f"{source.name}: {note}" for note in listed.notes]
-            except BadFile as error:
+            except InvalidInput as error:
                 outcome.problems.append(Problem(source.name, str(error)))
     return outcome
 
 
 def add_rows(contest: Contest, rows: list[Row], outcome: ItemImport, progress: Progress) -> None:
-    with claimed(contest, progress) as claim:
+    with staged_change(contest, progress) as change:
         match = match_rows(contest, rows)
         items.stage(
-            claim,
+            change,
             [*items.TEXT_FIELDS, "author_key", "digest"],
             [
                 (r.title, r.description, r.link, r.author, items.author_key(r.author), digest_of(r))
@@ -88,9 +88,9 @@ def add_rows(contest: Contest, rows: list[Row], outcome: ItemImport, progress: P
             ],
         )
         edits = items.edit_statements(match.changed)
-        with claim.adding() as ledger:
-            items.publish_staged(ledger)
-            items.save_edits(ledger, edits)
+        with change.adding() as counters:
+            items.publish_staged(counters)
+            items.save_edits(counters, edits)
     outcome.added += len(match.new)
     outcome.updated += len(match.changed)
     outcome.duplicates += match.duplicates
@@ -143,7 +143,7 @@ def _add_pictures(
     def attempt(step: Callable[..., None], source: Source, *more: object) -> None:
         try:
             step(source, *more)
-        except BadFile as error:
+        except InvalidInput as error:
             outcome.problems.append(Problem(source.name, str(error)))
 
     # The pool ends first, so that no thread stores a picture after the unused ones are erased.

@@ -10,18 +10,18 @@ import numpy as np
 from django.db.models import Q
 
 from ratings.editing import items
-from ratings.errors import BadFile, quoted
+from ratings.errors import InvalidInput, quoted
 from ratings.formats.vote_logs import VoteLog, read_votes
 from ratings.imports.item_matching import living_items, plain
 from ratings.jobs import queue
 from ratings.jobs.progress import Progress, no_progress
 from ratings.maths.log import Floats, Ints
-from ratings.models import Contest, Ledger, Order, Vote, VoteImport, Voter
+from ratings.models import Contest, ContestCounters, Order, Vote, VoteImport, Voter
 from ratings.models.database import batches, insert_rows, rows_of
 from ratings.models.votes import CLEARED, EXCLUDED, STAGED, VOID
 from ratings.voting import vote_log
-from ratings.voting.claims import Claim, Pace, claimed
 from ratings.voting.replay import recompute
+from ratings.voting.staging import StagedChange, Throttle, staged_change
 from ratings.wording import counted
 
 _VOTER_BATCH = 2000
@@ -45,11 +45,11 @@ class Imported:
 
 
 def read_log(name: str, file: BinaryIO, progress: Progress) -> VoteLog:
-    pace = Pace()
+    throttle = Throttle()
 
     def after_rows(rows: int) -> None:
         progress("Reading rows", rows, None)
-        pace.rest()
+        throttle.rest()
 
     return read_votes(name, file, after_rows)
 
@@ -58,13 +58,13 @@ def import_votes(
     contest: Contest, log: VoteLog, fixed_k: float | None = None, progress: Progress = no_progress
 ) -> Imported:
     """Without `fixed_k`, the contest keeps the K that it has."""
-    with claimed(contest, progress) as claim:
-        fixed_k = fixed_k or contest.ledger.fixed_k
+    with staged_change(contest, progress) as change:
+        fixed_k = fixed_k or contest.counters.fixed_k
         is_made_from_log = not contest.items.exists()
         known = len(log) if _is_own_export(contest, log) else _imported_before(contest, log)
         if known == len(log):
-            if fixed_k != contest.ledger.fixed_k:
-                recompute(claim, fixed_k=fixed_k, void=VOID)
+            if fixed_k != contest.counters.fixed_k:
+                recompute(change, fixed_k=fixed_k, void=VOID)
             return Imported(0, 0, known)
 
         numbers = _match_items(contest, log)
@@ -72,11 +72,11 @@ def import_votes(
         is_named[log.left[known:]] = is_named[log.right[known:]] = True
         new = np.flatnonzero(is_named & (numbers == 0)).tolist()
         named = [(log.titles[code], log.ids[code] if log.ids else None) for code in new]
-        numbers[new] = items.stage(claim, ["title", "log_id"], named)
-        _stage_votes(claim, log, known, numbers)
+        numbers[new] = items.stage(change, ["title", "log_id"], named)
+        _stage_votes(change, log, known, numbers)
 
-        def publish(ledger: Ledger) -> None:
-            items.publish_staged(ledger)
+        def publish(counters: ContestCounters) -> None:
+            items.publish_staged(counters)
             contest.voters.filter(STAGED).update(staged=False)
             VoteImport.objects.create(
                 contest=contest, digest=_digest(log, len(log)), votes=len(log)
@@ -85,7 +85,7 @@ def import_votes(
                 contest.order = Order.BRADLEY_TERRY
                 contest.save(update_fields=["order"])
 
-        recompute(claim, fixed_k=fixed_k, void=EXCLUDED | CLEARED, publish=publish)
+        recompute(change, fixed_k=fixed_k, void=EXCLUDED | CLEARED, publish=publish)
     queue.request(contest, "standings")
     return Imported(len(log) - known, len(new), known)
 
@@ -114,7 +114,7 @@ def _match_items(contest: Contest, log: VoteLog) -> Ints:
         title, found = log.titles[code], namesakes[keys[code]]
         found = [candidate for candidate in found if candidate[1] == title] or found
         if len(found) > 1:
-            raise BadFile(
+            raise InvalidInput(
                 f"The contest has {len(found)} items titled {quoted(title)}, and the log does not "
                 "say which it means. Rename them, or import into a new contest."
             )
@@ -165,21 +165,21 @@ def _is_own_export(contest: Contest, log: VoteLog) -> bool:
     return bool(np.isin(theirs, held).all())
 
 
-def _stage_votes(claim: Claim, log: VoteLog, start: int, numbers: Ints) -> None:
+def _stage_votes(change: StagedChange, log: VoteLog, start: int, numbers: Ints) -> None:
     """The votes stay void, and so unseen, for as long as their voters are staged."""
-    contest = claim.contest
+    contest = change.contest
     used, counts = np.unique(log.voter[start:], return_counts=True)
     names = [log.voters[code] for code in used.tolist()]
     shared = {"contest": contest.pk, "imported": True, "staged": True}
     for batch in batches(zip(names, counts.tolist(), strict=True), _VOTER_BATCH):
-        with claim.adding():
+        with change.adding():
             insert_rows(Voter, ["name", "votes"], batch, shared | {"sides_known": log.sides_known})
     voter_ids = np.zeros(len(log.voters), dtype=np.int64)
     staged = contest.voters.filter(staged=True).order_by("pk")
     voter_ids[used] = list(staged.values_list("pk", flat=True))
 
     for first in range(start, len(log), _VOTE_BATCH):
-        claim.progress("Storing votes", first, len(log))
+        change.progress("Storing votes", first, len(log))
         part = slice(first, first + _VOTE_BATCH)
         time = log.time[part]
         rows = zip(
@@ -191,5 +191,5 @@ def _stage_votes(claim: Claim, log: VoteLog, start: int, numbers: Ints) -> None:
             np.where(np.isnan(time), np.array(None), time).tolist(),
             strict=True,
         )
-        with claim.adding():
+        with change.adding():
             insert_rows(Vote, ["contest", "left", "right", "choice", "voter", "time"], rows, {})

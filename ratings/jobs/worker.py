@@ -13,10 +13,10 @@ from django.utils import timezone
 
 from ratings.formats import workbooks
 from ratings.jobs import queue
-from ratings.models import Allowance, Contest, Job, Submission
+from ratings.models import Contest, Job, RateLimitBucket, Submission
 from ratings.storage import files
 from ratings.storage.outages import outage
-from ratings.voting import claims
+from ratings.voting import staging
 
 logger = logging.getLogger(__name__)
 
@@ -44,11 +44,11 @@ def tidy() -> bool:
     now = time.time()
     finished = [Job.Stage.DONE, Job.Stage.FAILED]
     with transaction.atomic():
-        Allowance.objects.filter(rested_at__lt=now).delete()
+        RateLimitBucket.objects.filter(refilled_at__lt=now).delete()
         Job.objects.filter(stage__in=finished, renewed__lt=now - _A_DAY).delete()
         Submission.objects.filter(time__lt=now - _TIDY_SECONDS).delete()
         Session.objects.filter(expire_date__lt=timezone.now()).delete()
-    claims.discard_abandoned()
+    staging.discard_abandoned()
     files.drop_expired()
     workbooks.drop_old_folders()
     # An erasure that gave up, during a long outage, is not forgotten.

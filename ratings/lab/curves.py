@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 
 from ratings import wording
 from ratings.charts import Axis, Chart, Dots, Marker, Region, Series, Style, line_chart
-from ratings.maths import elo, movie
-from ratings.maths.movie import Formula, Step
+from ratings.maths import elo, formulas
+from ratings.maths.formulas import Formula, Step
 
 STYLES = {Formula.ELO: Style.SECOND, Formula.FILM: Style.FIRST, Formula.CARET: Style.THIRD}
 
 _LEAST_REACH = 200
-_POLE_MARK = Marker(f"Pole at {wording.number(movie.POLE)}", x=movie.POLE)
+_POLE_MARK = Marker(f"Pole at {wording.number(formulas.POLE)}", x=formulas.POLE)
 
 
 def expected_scores(gap: float | None = None) -> Chart:
@@ -44,7 +44,7 @@ def _curves(
     regions: Sequence[Region] = (),
 ) -> Chart:
     def point(formula: Formula, gap: float) -> tuple[float, float | None]:
-        return gap, read(movie.step(formula, 0, gap, 0, 0, elo.Outcome.TIE))
+        return gap, read(formulas.step(formula, 0, gap, 0, 0, elo.Outcome.TIE))
 
     reach = max(_LEAST_REACH, 100 * (int(abs(gap or 0)) // 100 + 1))
     # Every whole gap near the middle, so that the lines break exactly at the poles.

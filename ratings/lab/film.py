@@ -7,9 +7,9 @@ from ratings import wording
 from ratings.charts import Axis, Dots, Marker, Series, Style, line_chart, scatter
 from ratings.lab import curves
 from ratings.lab.controls import SEED, Choice, Number
-from ratings.maths import agreement, movie, simulated
+from ratings.maths import agreement, formulas, simulated
 from ratings.maths.elo import Outcome
-from ratings.maths.movie import Formula
+from ratings.maths.formulas import Formula
 
 OUTCOMES = {"a": Outcome.LEFT, "tie": Outcome.TIE, "b": Outcome.RIGHT}
 
@@ -31,7 +31,7 @@ def context(
     *, a: float, b: float, k: int, times: int, winner: str, **contest: Any
 ) -> dict[str, Any]:
     return {
-        "streaks": {f: movie.streak(f, a, b, OUTCOMES[winner], times, k) for f in Formula},
+        "streaks": {f: formulas.streak(f, a, b, OUTCOMES[winner], times, k) for f in Formula},
         "expected_scores": curves.expected_scores(b - a),
         "totals": curves.totals(b - a),
         **_contest(**contest),

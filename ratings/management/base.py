@@ -71,7 +71,7 @@ class FacemashCommand(BaseCommand):
 
 
 def existing_contest(slug: str) -> Contest:
-    contest = Contest.objects.select_related("ledger").filter(slug=slug).first()
+    contest = Contest.objects.select_related("counters").filter(slug=slug).first()
     if contest is None:
         known = listed(list(Contest.objects.order_by("slug").values_list("slug", flat=True)), 20)
         raise CommandError(f"There is no contest “{slug}”. The contests are: {known or 'none'}.")
@@ -81,7 +81,7 @@ def existing_contest(slug: str) -> Contest:
 @contextmanager
 def contest_to_fill(slug: str, *, opened: bool) -> Iterator[Contest]:
     """The contest, made if need be. A new one that is still empty at the end is not kept."""
-    contest = Contest.objects.select_related("ledger").filter(slug=slug).first()
+    contest = Contest.objects.select_related("counters").filter(slug=slug).first()
     is_new = contest is None
     if contest is None:
         contest = Contest(slug=slug, title=slug.replace("-", " ").replace("_", " ").capitalize())
@@ -102,7 +102,7 @@ def contest_to_fill(slug: str, *, opened: bool) -> Iterator[Contest]:
         contests.set_state(contest, State.OPEN)
 
 
-def whereabouts(contest: Contest) -> str:
+def where_to_find(contest: Contest) -> str:
     if contest.is_draft:
         return f"The contest is a draft. Open it at /manage/{contest.slug}/ or with --open."
     return f"The contest is at {contest.url}"

@@ -7,7 +7,7 @@ import numpy as np
 
 from ratings.maths.elo import POINTS_PER_LOGIT, START, Outcome
 from ratings.maths.log import Floats, Ints, Log
-from ratings.maths.meetings import Meetings
+from ratings.maths.pair_totals import PairTotals
 from ratings.maths.strengths import Solver
 
 Z_95 = 1.959964
@@ -43,7 +43,7 @@ class Fit:
     rating: Floats
     error: Floats
     """The standard error of each rating."""
-    group: Ints
+    component: Ints
     """Items that no chain of votes links are in different groups. 0 is the largest, -1 no votes."""
     spread: float
     """The standard deviation of the field's true ratings: the doubt about an item with no votes."""
@@ -59,8 +59,8 @@ class Fit:
         return self.rating + Z_95 * self.error
 
     @property
-    def groups(self) -> int:
-        return int(self.group.max(initial=-1)) + 1
+    def components(self) -> int:
+        return int(self.component.max(initial=-1)) + 1
 
 
 @dataclass(frozen=True)
@@ -79,21 +79,21 @@ def fit(log: Log, *, prior: bool = True) -> Fit:
     The prior is normal, with a spread learnt from the votes, and keeps every rating finite.
     Without it this is the plain maximum-likelihood fit, which may not exist: see `NoFit`.
     """
-    meetings = Meetings.of(log)
+    pairs = PairTotals.of(log)
     if not len(log):
         estimate = _Estimate(np.empty(0), np.empty(0), None, _spread_at(0))
     elif prior:
-        meetings = _weighted_for_ties(meetings, log)
-        estimate = _with_prior(Solver(meetings))
+        pairs = _weighted_for_ties(pairs, log)
+        estimate = _with_prior(Solver(pairs))
     else:
-        solver = _most_likely(meetings)
+        solver = _most_likely(pairs)
         estimate = _Estimate(solver.strength, *solver.variances(), float(solver.strength.std()))
-    group = np.full(log.size, -1)
-    group[meetings.items] = meetings.groups()
+    component = np.full(log.size, -1)
+    component[pairs.items] = pairs.components()
     return Fit(
-        rating=START + _in_points(estimate.strength, meetings, log),
-        error=_in_points(np.sqrt(estimate.variance), meetings, log),
-        group=group,
+        rating=START + _in_points(estimate.strength, pairs, log),
+        error=_in_points(np.sqrt(estimate.variance), pairs, log),
+        component=component,
         spread=estimate.spread * POINTS_PER_LOGIT,
         covariance=(
             None if estimate.covariance is None else estimate.covariance * POINTS_PER_LOGIT**2
@@ -105,20 +105,20 @@ def ratings(log: Log, *, prior: bool = True) -> Floats:
     """The ratings of `fit` alone. Only the plain fit is quicker so: the prior needs variances."""
     if prior or not len(log):
         return fit(log).rating
-    meetings = Meetings.of(log)
-    return START + _in_points(_most_likely(meetings).strength, meetings, log)
+    pairs = PairTotals.of(log)
+    return START + _in_points(_most_likely(pairs).strength, pairs, log)
 
 
-def _in_points(values: Floats, meetings: Meetings, log: Log) -> Floats:
+def _in_points(values: Floats, pairs: PairTotals, log: Log) -> Floats:
     points = np.full(log.size, np.nan)
-    points[meetings.items] = values * POINTS_PER_LOGIT
+    points[pairs.items] = values * POINTS_PER_LOGIT
     return points
 
 
-def _most_likely(meetings: Meetings) -> Solver:
-    unbeaten, winless = meetings.one_sided()
-    if len(unbeaten) < meetings.size:
-        apart = meetings.items[meetings.groups() > 0]
+def _most_likely(pairs: PairTotals) -> Solver:
+    unbeaten, winless = pairs.one_sided()
+    if len(unbeaten) < pairs.size:
+        apart = pairs.items[pairs.components() > 0]
         if len(apart):
             raise NoFit("No chain of votes links {items} to the other items.", apart.tolist())
         if len(unbeaten) <= len(winless):
@@ -126,20 +126,20 @@ def _most_likely(meetings: Meetings) -> Solver:
             raise NoFit(reason, unbeaten.tolist())
         reason = "{items} lost every vote against the other items, so no rating is low enough."
         raise NoFit(reason, winless.tolist())
-    solver = Solver(meetings)
+    solver = Solver(pairs)
     if not solver.maximise():
         raise NoFit("The votes link the items too thinly for the plain fit to settle.", [])
     return solver
 
 
-def _weighted_for_ties(meetings: Meetings, log: Log) -> Meetings:
+def _weighted_for_ties(pairs: PairTotals, log: Log) -> PairTotals:
     """Scores with ties in them vary less than wins and losses do, so each vote says more.
 
     Left alone, that calm would pass for a field of equals, and the prior would flatten it.
     """
     decisive = int(np.count_nonzero(log.outcome != Outcome.TIE))
     weight = min((len(log) + 2) / (decisive + 2), _MOST_VOTE_WEIGHT)
-    return replace(meetings, votes=meetings.votes * weight, score=meetings.score * weight)
+    return replace(pairs, votes=pairs.votes * weight, score=pairs.score * weight)
 
 
 def _spread_at(rung: float) -> float:

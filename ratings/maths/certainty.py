@@ -9,7 +9,7 @@ import numpy as np
 from ratings.maths.bradley_terry import Z_95, Fit
 from ratings.maths.elo import POINTS_PER_LOGIT
 from ratings.maths.log import Flags, Floats, Ints, Log
-from ratings.maths.plausible import Plausible
+from ratings.maths.posterior import PosteriorSamples
 from ratings.maths.strengths import chance
 
 TOP_GOAL = 0.9
@@ -52,23 +52,23 @@ def assess(fit: Fit, log: Log, among: Flags) -> Certainty:
     belong anywhere.
     """
     listed = np.flatnonzero(among)
-    ranked = listed[fit.group[listed] >= 0]
-    plausible = Plausible(fit, listed)
+    ranked = listed[fit.component[listed] >= 0]
+    samples = PosteriorSamples(fit, listed)
     best, worst, first, win = np.full((4, log.size), np.nan)
     if len(ranked):
-        best[ranked], worst[ranked] = plausible.rank_ranges(ranked)
-        first[ranked] = plausible.first_chances(ranked)
+        best[ranked], worst[ranked] = samples.rank_ranges(ranked)
+        first[ranked] = samples.first_chances(ranked)
         win[ranked] = win_chances(fit.rating[ranked])
     if len(listed) < 2 or not len(ranked):
         return Certainty(best, worst, first, win, _top_size(len(listed)), 0.0, 0.0, None, None)
 
     def top_found(items: Ints) -> float:
-        return plausible.top_found(items, _top_size(len(items)))
+        return samples.top_found(items, _top_size(len(items)))
 
     votes = np.sum(log.tallies(), axis=0)[listed]
     top_size = _top_size(len(listed))
     top, more_for_top = _progress(top_found, listed, votes, TOP_GOAL, top_size / len(listed))
-    order, more_for_order = _progress(plausible.pairs_right, listed, votes, ORDER_GOAL, 0.5)
+    order, more_for_order = _progress(samples.pairs_right, listed, votes, ORDER_GOAL, 0.5)
     return Certainty(best, worst, first, win, top_size, top, order, more_for_top, more_for_order)
 
 

@@ -276,7 +276,9 @@ def _stuffers(log: Log, voter: Ints, votes: Ints, address: Ints, wanted: Outcome
         # A case is one item at one address.
         cases, picks = np.unique(place * log.size + picked[theirs], return_counts=True)
         passes = np.sort(place * log.size + passed[theirs])
-        meetings = picks + np.searchsorted(passes, cases, "right") - np.searchsorted(passes, cases)
+        times_shown = (
+            picks + np.searchsorted(passes, cases, "right") - np.searchsorted(passes, cases)
+        )
         case_of_vote = np.searchsorted(cases, place * log.size + picked[theirs])
         case_of_backer, backer = np.divmod(np.unique(case_of_vote * len(votes) + who), len(votes))
         backers = np.bincount(case_of_backer, minlength=len(cases))
@@ -286,7 +288,7 @@ def _stuffers(log: Log, voter: Ints, votes: Ints, address: Ints, wanted: Outcome
         rate = np.clip(elsewhere, min(_POPULAR / items, 0.9), 0.9)
         per_voter = 1 - (1 - rate) ** (cast / crowd)
         chance, surplus = bdtrc(backers - 1, crowd, per_voter), backers - crowd * per_voter
-        suspect = (chance * items < _UNLIKELY) & (picks >= _DEVOTED * meetings)
+        suspect = (chance * items < _UNLIKELY) & (picks >= _DEVOTED * times_shown)
         ends = np.cumsum(backers)
         for index in np.flatnonzero(suspect & (backers >= _FEWEST_COOKIES)).tolist():
             case = int(cases[index])

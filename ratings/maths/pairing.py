@@ -12,7 +12,7 @@ from itertools import accumulate
 from operator import attrgetter
 from typing import NamedTuple
 
-from ratings.maths.memory import MOST_MEETINGS, Memory, Ration
+from ratings.maths.exposure import MOST_SHOWINGS, ExposureCounts, ExposureLimits
 
 POOL_SIZE = 400
 LEADERS = 100
@@ -42,7 +42,7 @@ _CLOSE_ATTEMPTS = 32
 _ATTEMPTS = 48
 
 
-class Entry(NamedTuple):
+class Candidate(NamedTuple):
     item: int
     elo: float
     votes: int
@@ -80,21 +80,21 @@ class Matchmaker:
 
     def __init__(
         self,
-        entries: Sequence[Entry],
+        candidates: Sequence[Candidate],
         *,
         field_size: int,
         adaptive: bool,
         leaders: Collection[int] = (),
     ) -> None:
-        ranked = sorted(entries, key=attrgetter("elo"))
-        self._items = [entry.item for entry in ranked]
-        self._ratings = [entry.elo for entry in ranked]
+        ranked = sorted(candidates, key=attrgetter("elo"))
+        self._items = [candidate.item for candidate in ranked]
+        self._ratings = [candidate.elo for candidate in ranked]
         self._field_size = max(field_size, len(ranked), 1)
         self._adaptive = adaptive and len(ranked) > 2
         self._needs = [0.0, *accumulate(_needs(ranked, field_size))] if self._adaptive else []
         leading = set(leaders)
         self._lots = _lots(self._items, field_size, leading)
-        counts = [entry.votes for entry in ranked if entry.item not in leading]
+        counts = [candidate.votes for candidate in ranked if candidate.item not in leading]
         self._contest_votes = sum(counts) / max(len(counts), 1) * field_size / 2
         # Where most of the field waits outside the pool, loading one costs more and matters less.
         self._ballots_left = max(20, len(ranked) // (2 if field_size > 10 * POOL_SIZE else 5))
@@ -104,12 +104,12 @@ class Matchmaker:
         """Whether enough ballots have been dealt that the snapshot should be taken again."""
         return self._ballots_left <= 0
 
-    def dealt(self, pair: Pair) -> None:
+    def issued(self, pair: Pair) -> None:
         # Racing threads may lose a count, which only makes the snapshot last a ballot longer.
         self._ballots_left -= 1
 
     def proposals(
-        self, memory: Memory, rng: random.Random, *, earned: bool | None = None
+        self, exposure: ExposureCounts, rng: random.Random, *, earned: bool | None = None
     ) -> Iterator[Pair]:
         """A few dozen pairs at most, best first. They may include pairs the voter has had.
 
@@ -117,7 +117,7 @@ class Matchmaker:
         """
         if len(self._items) < 2:
             return
-        ration = Ration(memory, self._field_size, self._contest_votes)
+        limits = ExposureLimits(exposure, self._field_size, self._contest_votes)
         by_rating = self._adaptive and (rng.random() >= RANDOM_SHARE if earned is None else earned)
         offered: set[tuple[int, int]] = set()
         for attempt in range(_ATTEMPTS):
@@ -125,7 +125,7 @@ class Matchmaker:
             one, other = self._any_pair(rng) if at_random else self._close_pair(attempt, rng)
             if one == other or (one, other) in offered:
                 continue
-            if ration.admits(one) and ration.admits(other):
+            if limits.admits(one) and limits.admits(other):
                 yield on_random_sides(one, other, at_random, rng)
                 offered.update(((one, other), (other, one)))
 
@@ -147,28 +147,28 @@ class Matchmaker:
         return self._items[place], self._items[opponent]
 
 
-def leftovers(
-    items: Sequence[int], memory: Memory, rng: random.Random
+def remaining_pairs(
+    items: Sequence[int], exposure: ExposureCounts, rng: random.Random
 ) -> Iterator[tuple[int, list[int]]]:
     """Every pair of the items exactly once, as each item in turn with its remaining opponents.
 
     Least-met items come first and resting items last. Items that seem to have met all the others
     come after those, so that the first item nearly always has a pair left.
     """
-    reluctance = Ration(memory, len(items)).reluctance
-    all_others = min(len(items) - 1, MOST_MEETINGS)
+    fallback_order = ExposureLimits(exposure, len(items)).fallback_order
+    all_others = min(len(items) - 1, MOST_SHOWINGS)
     order = list(items)
     rng.shuffle(order)
-    order.sort(key=lambda item: (memory.meetings(item) >= all_others, reluctance(item)))
+    order.sort(key=lambda item: (exposure.times_shown(item) >= all_others, fallback_order(item)))
     for place, item in enumerate(order, 1):
         yield item, order[place:]
 
 
-def _needs(ranked: Sequence[Entry], field_size: int) -> list[float]:
+def _needs(ranked: Sequence[Candidate], field_size: int) -> list[float]:
     """A weight for each item, weakest first: about 1 if it has had its share of showings."""
     places = min(max(field_size // 10, _FEWEST_TOP_PLACES), _MOST_TOP_PLACES, len(ranked) // 2)
     edge = (ranked[-places].elo + ranked[-places - 1].elo) / 2
-    showings = [entry.votes + _HEAD_START for entry in ranked]
+    showings = [candidate.votes + _HEAD_START for candidate in ranked]
     focus = (1 - _LEAST_SHARE) * min((sum(showings) / len(ranked) - _HEAD_START) / _WARM_UP, 1)
     shares = []
     for (_, elo, _), shown in zip(ranked, showings, strict=True):

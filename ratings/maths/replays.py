@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from ratings.maths import elo
+from ratings.maths.formulas import Fault, Formula, Step, step
 from ratings.maths.log import Log
-from ratings.maths.movie import Fault, Formula, Step, step
 
 EXAMPLES_KEPT = 3
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from ratings.maths import agreement, averages, elo, replays
 from ratings.maths.elo import Outcome
+from ratings.maths.formulas import Formula
 from ratings.maths.log import Floats, Ints, Log
-from ratings.maths.movie import Formula
 
 CANDIDATES = 100
 PARETO_SHAPE = 500

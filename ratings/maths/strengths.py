@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ratings.maths.log import Floats
-from ratings.maths.meetings import Meetings
+from ratings.maths.pair_totals import PairTotals
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -32,14 +32,14 @@ def chance(gap: Floats) -> Floats:
 class Solver:
     """Newton's method on the votes of each pair. Each solve starts where the last one ended."""
 
-    def __init__(self, meetings: Meetings) -> None:
-        self.meetings = meetings
-        self.strength: Floats = np.zeros(meetings.size)
+    def __init__(self, pairs: PairTotals) -> None:
+        self.pairs = pairs
+        self.strength: Floats = np.zeros(pairs.size)
         self._precision = 0.0
         # For each pair: the curvature of its log-likelihood, and the variance that each of its
         # items would have without that pair's votes.
-        self._information = meetings.votes / 4
-        self._first_doubt = self._second_doubt = np.zeros(len(meetings.votes))
+        self._information = pairs.votes / 4
+        self._first_doubt = self._second_doubt = np.zeros(len(pairs.votes))
 
     def maximise(self) -> bool:
         """Find the plain maximum-likelihood strengths, which must exist. False if out of steps."""
@@ -71,7 +71,7 @@ class Solver:
 
         The covariance also holds a shift common to all items, which cancels in any comparison.
         """
-        size = self.meetings.size
+        size = self.pairs.size
         if size > EXACT_UP_TO:
             self._pass_doubt()
             return self._pass_doubt(), None
@@ -85,14 +85,14 @@ class Solver:
 
     def _pass_doubt(self) -> Floats:
         """One round of Gaussian belief propagation: variances that ignore loops of votes."""
-        meetings, information = self.meetings, self._information
+        pairs, information = self.pairs, self._information
         # Votes against a doubtful opponent teach less.
         to_first = information / (1 + information * self._second_doubt)
         to_second = information / (1 + information * self._first_doubt)
-        taught = meetings.totals(to_first, to_second)
+        taught = pairs.totals(to_first, to_second)
         untaught = max(self._precision, 1e-9)
-        self._first_doubt = 1 / (taught[meetings.first] - to_first + untaught)
-        self._second_doubt = 1 / (taught[meetings.second] - to_second + untaught)
+        self._first_doubt = 1 / (taught[pairs.first] - to_first + untaught)
+        self._second_doubt = 1 / (taught[pairs.second] - to_second + untaught)
         return 1 / (taught + untaught)
 
     def _flattening(self) -> Floats:
@@ -101,14 +101,14 @@ class Solver:
 
     def _step(self, flattening: Floats | float) -> float:
         """Returns the furthest that a strength moved, or infinity if no full step was found."""
-        meetings = self.meetings
+        pairs = self.pairs
         surprise, information = self._compare(flattening)
-        slope = meetings.totals(surprise, -surprise) - self._precision * self.strength
+        slope = pairs.totals(surprise, -surprise) - self._precision * self.strength
         step, solved = _solve(
             self._diagonal(information), self._links(information), slope - slope.mean()
         )
         step -= step.mean()
-        step *= _LONGEST_STEP / max(np.abs(meetings.gaps(step)).max(), _LONGEST_STEP)
+        step *= _LONGEST_STEP / max(np.abs(pairs.gaps(step)).max(), _LONGEST_STEP)
         self.strength = self.strength + step
         # Taken before the step, this would set the flattening swinging on one-sided pairs.
         _, self._information = self._compare(flattening)
@@ -116,25 +116,25 @@ class Solver:
 
     def _compare(self, flattening: Floats | float) -> tuple[Floats, Floats]:
         """For each pair, how far its score is above the expected one, and its information."""
-        win = chance(flattening * self.meetings.gaps(self.strength))
-        expected = self.meetings.votes * win
-        return self.meetings.score - expected, expected * (1 - win) * flattening
+        win = chance(flattening * self.pairs.gaps(self.strength))
+        expected = self.pairs.votes * win
+        return self.pairs.score - expected, expected * (1 - win) * flattening
 
     def _diagonal(self, information: Floats) -> Floats:
-        return self.meetings.totals(information, information) + self._precision
+        return self.pairs.totals(information, information) + self._precision
 
     def _links(self, information: Floats) -> "Floats | csr_array":
-        meetings, size = self.meetings, self.meetings.size
+        pairs, size = self.pairs, self.pairs.size
         if size <= _DENSE_UP_TO:
             return self._dense_links(information)
         from scipy.sparse import csr_array
 
-        row_starts = np.searchsorted(meetings.first, np.arange(size + 1))
-        return csr_array((information, meetings.second, row_starts), (size, size))
+        row_starts = np.searchsorted(pairs.first, np.arange(size + 1))
+        return csr_array((information, pairs.second, row_starts), (size, size))
 
     def _dense_links(self, information: Floats) -> Floats:
-        links = np.zeros((self.meetings.size, self.meetings.size))
-        links[self.meetings.first, self.meetings.second] = information
+        links = np.zeros((self.pairs.size, self.pairs.size))
+        links[self.pairs.first, self.pairs.second] = information
         return links
 
 

@@ -9,7 +9,7 @@ import pillow_heif
 from PIL import ExifTags, Image, ImageSequence, JpegImagePlugin, UnidentifiedImageError
 
 from ratings import limits
-from ratings.errors import BadFile, check_bytes
+from ratings.errors import InvalidInput, check_bytes
 from ratings.formats.text import title_from
 from ratings.limits import SIZES
 from ratings.media import cicp
@@ -82,18 +82,20 @@ def _decode(data: bytes) -> _Frames:
             if image.format in _ANIMATED_FORMATS and getattr(image, "is_animated", False):
                 return _animation(image, codes)
             return _Frames([_largest_rendition(image, codes)], [])
-    except BadFile:
+    except InvalidInput:
         raise
     except UnidentifiedImageError as error:
-        raise BadFile(
+        raise InvalidInput(
             "This is not a JPEG, PNG, GIF, WebP, HEIC, AVIF, TIFF or BMP picture, or it is damaged."
         ) from error
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise _too_many_pixels(limits.PIXELS) from error
     except MemoryError as error:
-        raise BadFile("There is not enough memory for this picture. Make it smaller.") from error
+        raise InvalidInput(
+            "There is not enough memory for this picture. Make it smaller."
+        ) from error
     except Exception as error:  # Each decoder fails in its own ways, and documents few of them.
-        raise BadFile("The picture is damaged or cut short. Save or copy it again.") from error
+        raise InvalidInput("The picture is damaged or cut short. Save or copy it again.") from error
 
 
 def _open(data: bytes) -> Image.Image:
@@ -109,8 +111,8 @@ def _open(data: bytes) -> Image.Image:
     return image
 
 
-def _too_many_pixels(limit: int) -> BadFile:
-    return BadFile(f"The picture has more than {limit // 10**6} megapixels. Make it smaller.")
+def _too_many_pixels(limit: int) -> InvalidInput:
+    return InvalidInput(f"The picture has more than {limit // 10**6} megapixels. Make it smaller.")
 
 
 def _largest_rendition(image: Image.Image, codes: cicp.Codes | None) -> Image.Image:
@@ -153,10 +155,10 @@ def _animation(image: Image.Image, codes: cicp.Codes | None) -> _Frames:
     pixels, canvas = 0, image.size
     for count, frame in enumerate(ImageSequence.Iterator(image), 1):
         if frame.width > 2 * canvas[0] or frame.height > 2 * canvas[1]:
-            raise BadFile("The animation is damaged: a frame lies far outside the picture.")
+            raise InvalidInput("The animation is damaged: a frame lies far outside the picture.")
         pixels += frame.width * frame.height
         if count > limits.FRAMES or pixels > limits.ANIMATION_PIXELS:
-            raise BadFile(
+            raise InvalidInput(
                 f"The animation has more than {limits.FRAMES:,} frames, or more than "
                 f"{limits.ANIMATION_PIXELS // 10**6} megapixels in all. Shorten or shrink it."
             )

@@ -1,21 +1,21 @@
-"""A script that reads a picture from its input, and writes a pickled `Picture` or `BadFile`."""
+"""A script that reads a picture, and writes a pickled `Picture` or `InvalidInput`."""
 
 import pickle
 import sys
 
 from ratings import limits
-from ratings.errors import BadFile
+from ratings.errors import InvalidInput
 from ratings.media import pictures
 
 
-def prepare(data: bytes) -> pictures.Picture | BadFile:
+def prepare(data: bytes) -> pictures.Picture | InvalidInput:
     try:
         picture = pictures.prepare(data)
-    except BadFile as error:
+    except InvalidInput as error:
         return error
     # The web worker will hold these, and a small file can make large ones.
     if sum(map(len, set(picture.renditions.values()))) > limits.ENTRY_RENDITION_BYTES:
-        return BadFile("The animation is too large for an entry. Shorten or shrink it.")
+        return InvalidInput("The animation is too large for an entry. Shorten or shrink it.")
     return picture
 
 

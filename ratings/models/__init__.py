@@ -2,33 +2,42 @@
 
 from ratings.models.contests import Access, Contest, Order, Pairing, Results, State
 from ratings.models.housekeeping import (
-    Allowance,
+    CachedResult,
     Installation,
     Job,
     PendingPicture,
-    Report,
+    RateLimitBucket,
     Submission,
 )
-from ratings.models.items import Complaint, Item, Status
-from ratings.models.votes import Choice, Clearing, History, Ledger, Rating, Vote, VoteImport, Voter
+from ratings.models.items import Item, ItemReport, Status
+from ratings.models.votes import (
+    Choice,
+    Clearing,
+    ContestCounters,
+    MatchHistory,
+    Rating,
+    Vote,
+    VoteImport,
+    Voter,
+)
 
 __all__ = [
     "Access",
-    "Allowance",
+    "CachedResult",
     "Choice",
     "Clearing",
-    "Complaint",
     "Contest",
-    "History",
+    "ContestCounters",
     "Installation",
     "Item",
+    "ItemReport",
     "Job",
-    "Ledger",
+    "MatchHistory",
     "Order",
     "Pairing",
     "PendingPicture",
+    "RateLimitBucket",
     "Rating",
-    "Report",
     "Results",
     "State",
     "Status",

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from django.contrib.auth.models import AnonymousUser, User
 
     from ratings.models.housekeeping import Job
-    from ratings.models.votes import Ledger
+    from ratings.models.votes import ContestCounters
 
 
 class State(models.TextChoices):
@@ -88,7 +88,7 @@ class Contest(models.Model):
     objects: ClassVar[ContestManager] = ContestManager()
     with_deleted: ClassVar[models.Manager["Contest"]] = models.Manager()
 
-    ledger: "Ledger"
+    counters: "ContestCounters"
 
     def __str__(self) -> str:
         return self.title
@@ -133,7 +133,7 @@ class Contest(models.Model):
         return user.is_staff and (user.is_superuser or self.owner_id == user.pk)
 
     def owners_jobs(self) -> list["Job"]:
-        return [job for job in self.jobs.exclude(label="").order_by("pk") if job.is_news]
+        return [job for job in self.jobs.exclude(label="").order_by("pk") if job.is_shown]
 
     def picture_url(self, picture: str, size: int) -> str:
         return f"{self.url}pictures/{size}/{picture}"

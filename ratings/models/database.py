@@ -11,7 +11,7 @@ from django.db.models.expressions import RawSQL
 
 from ratings.errors import Refusal
 from ratings.models.contests import Contest
-from ratings.models.votes import Ledger
+from ratings.models.votes import ContestCounters
 
 T = TypeVar("T")
 
@@ -30,23 +30,23 @@ class ContestDeleted(Refusal):
 
 
 @contextmanager
-def locked(contest: Contest) -> Iterator[Ledger]:
-    """A transaction with the contest to itself. Changes to the ledger are saved at the end.
+def locked(contest: Contest) -> Iterator[ContestCounters]:
+    """A transaction with the contest to itself. Changes to the counters are saved at the end.
 
     Once a contest is deleted, only its erasure gets in, so nothing can be added behind that.
     """
     with transaction.atomic():
-        ledger = Ledger.objects.select_for_update().filter(contest=contest).first()
+        counters = ContestCounters.objects.select_for_update().filter(contest=contest).first()
         # Asked apart, since on PostgreSQL a join would be as old as the wait for the lock.
-        if not (ledger and (contest.deleted or Contest.objects.filter(pk=contest.pk).exists())):
+        if not (counters and (contest.deleted or Contest.objects.filter(pk=contest.pk).exists())):
             raise ContestDeleted
-        yield ledger
-        ledger.save()
-    contest.ledger = ledger
+        yield counters
+        counters.save()
+    contest.counters = counters
 
 
 @contextmanager
-def snapshot() -> Iterator[None]:
+def consistent_read() -> Iterator[None]:
     """Reads inside see one moment. Unlike `atomic()`, this takes no write lock on SQLite."""
     if connection.in_atomic_block or getattr(connection, "in_snapshot", False):
         yield

@@ -15,11 +15,11 @@ class Installation(models.Model):
     demo_made = models.BooleanField(default=False)
 
 
-class Allowance(models.Model):
+class RateLimitBucket(models.Model):
     """The state of one rate limit for one source: see `ratings.rates`."""
 
     key = models.CharField(max_length=100, primary_key=True)
-    rested_at = models.FloatField()
+    refilled_at = models.FloatField()
 
 
 class Submission(models.Model):
@@ -45,7 +45,7 @@ class PendingPicture(models.Model):
     created = models.FloatField(default=time.time)
 
 
-class Report(models.Model):
+class CachedResult(models.Model):
     """A result that took long to compute. It is only a cache: see `results.reports`."""
 
     contest = models.ForeignKey(Contest, models.CASCADE, related_name="+", db_index=False)
@@ -97,7 +97,7 @@ class Job(models.Model):
         ]
 
     @property
-    def is_news(self) -> bool:
+    def is_shown(self) -> bool:
         """A plain success stops showing by itself. Anything else waits to be dismissed."""
         return (
             self.stage != self.Stage.DONE or bool(self.details) or time.time() < self.renewed + 20

@@ -99,10 +99,10 @@ class Item(models.Model):
         return self.title
 
 
-class Complaint(models.Model):
+class ItemReport(models.Model):
     """A visitor's report of an item, until the owner has dealt with it."""
 
-    contest = models.ForeignKey(Contest, models.CASCADE, related_name="complaints")
-    item = models.ForeignKey(Item, models.CASCADE, related_name="complaints")
+    contest = models.ForeignKey(Contest, models.CASCADE, related_name="reports")
+    item = models.ForeignKey(Item, models.CASCADE, related_name="reports")
     reason = models.TextField("what is wrong with it?", max_length=1000)
     created = models.DateTimeField(auto_now_add=True)

@@ -14,7 +14,7 @@ _MIGRATION_LOCK = 0x_FACE_0001
 
 
 @contextmanager
-def alone() -> Iterator[None]:
+def schema_transaction() -> Iterator[None]:
     """One transaction, which may change the schema. Others that start meanwhile wait for it."""
     # SQLite changes a schema only with its foreign keys off, and turns them off only out here.
     with connection.constraint_checks_disabled(), transaction.atomic():
@@ -36,5 +36,5 @@ def migrate() -> None:
     if any(label == "ratings" for label, _ in applied - shipped):
         raise CommandError("This data was written by a newer Facemash. Upgrade to open it.")
     if shipped - applied:
-        with alone():
+        with schema_transaction():
             call_command("migrate", interactive=False, verbosity=0, skip_checks=True)

@@ -22,14 +22,16 @@ class Choice(models.IntegerChoices):
     SKIP = 3, "skip"
 
 
-class Ledger(models.Model):
+class ContestCounters(models.Model):
     """A contest's running state, apart from its settings so that no form can overwrite it.
 
     Every write to a contest first locks this row. So its votes commit in the order of their ids,
     and two writers cannot deadlock.
     """
 
-    contest = models.OneToOneField(Contest, models.CASCADE, primary_key=True)
+    contest = models.OneToOneField(
+        Contest, models.CASCADE, primary_key=True, related_name="counters"
+    )
     fixed_k = models.FloatField(null=True)
     votes = models.PositiveBigIntegerField(default=0)
     """Counted votes."""
@@ -38,18 +40,18 @@ class Ledger(models.Model):
     onlookers = models.PositiveBigIntegerField(default=0)
     """Visitors who were shown a ballot and have answered none. Nothing else is kept of them."""
 
-    last_number = models.PositiveIntegerField(default=0)
+    last_item = models.PositiveIntegerField(default=0)
     active_items = models.PositiveIntegerField(default=0)
     items_stamp = models.BigIntegerField(default=new_stamp)
     """Changes whenever an item does."""
 
     generation = models.PositiveIntegerField(default=0)
     """The ratings in force. A recompute writes a new generation beside them, then switches."""
-    sealed = models.PositiveBigIntegerField(default=0)
+    undo_floor_id = models.PositiveBigIntegerField(default=0)
     """The last vote id that a recompute has read. Votes up to here can no longer be undone."""
-    claim = models.PositiveIntegerField(default=0)
+    lease_number = models.PositiveIntegerField(default=0)
     """The generation that the latest recompute or import is writing."""
-    claim_renewed = models.FloatField(default=0)
+    lease_renewed_at = models.FloatField(default=0)
     """When it last gave a sign of life, or 0 once it has ended and left nothing behind."""
 
     def note_changed_items(self, more_active: int = 0) -> None:
@@ -119,18 +121,18 @@ class Voter(models.Model):
     votes = models.PositiveIntegerField(default=0)
     skips = models.PositiveIntegerField(default=0)
     last_serial = models.PositiveIntegerField(default=0)
-    hand = models.BinaryField(default=b"")
+    pending_ballots = models.BinaryField(default=b"")
     """The ballots that the voter holds: see `voting.ballots`."""
-    first_hand = models.BinaryField(default=b"")
+    first_ballots = models.BinaryField(default=b"")
     """Those that they were given before they had this row."""
     earned_ballots = models.PositiveIntegerField(default=0)
     """How many were chosen by rating while the results were hidden: see `maths.pairing`."""
-    memory = models.BinaryField(default=b"")
+    exposure = models.BinaryField(default=b"")
     """The items that the voter has met: see `maths.memory`."""
     undoable = models.PositiveIntegerField(default=0)
     """The serial of the ballot last answered, or 0 once that is undone."""
     answered_at = models.FloatField(default=0)
-    rested_at = models.FloatField(default=0)
+    refilled_at = models.FloatField(default=0)
     """The state of the voter's rate limit: see `ratings.rates`."""
 
     class Meta:
@@ -228,15 +230,15 @@ class Rating(models.Model):
         ]
 
 
-class History(models.Model):
+class MatchHistory(models.Model):
     """A run of one item's votes as a recompute replayed them, so that it need not edit the log."""
 
     contest = models.ForeignKey(Contest, models.CASCADE, related_name="+", db_index=False)
     generation = models.PositiveIntegerField()
     number = models.PositiveIntegerField()
-    meetings = models.BinaryField()
+    matches = models.BinaryField()
 
-    MEETING = [("opponent", "<u4"), ("half_points", "u1"), ("elo_after", "<f4")]
+    MATCH = [("opponent", "<u4"), ("half_points", "u1"), ("elo_after", "<f4")]
     """The NumPy record type of which `meetings` is an array."""
 
     class Meta:

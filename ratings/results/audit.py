@@ -10,7 +10,7 @@ from ratings.maths import bradley_terry, fair_play
 from ratings.maths.fair_play import Bias, VoterChecks
 from ratings.maths.log import Flags, Floats, Ints, Log
 from ratings.models import Contest
-from ratings.models.database import rows_of, snapshot
+from ratings.models.database import consistent_read, rows_of
 from ratings.models.votes import CLEARED, EXCLUDED, HAS_ANSWERED, STAGED
 from ratings.voting import vote_log
 
@@ -69,7 +69,7 @@ def compute(contest: Contest) -> Audit:
     present = contest.voters.exclude(CLEARED | STAGED)
     taking_part = present.filter(HAS_ANSWERED | Q(imported=True) | EXCLUDED)
     columns = taking_part.order_by("pk").values_list(*(name for name, _ in _PEOPLE))
-    with snapshot():
+    with consistent_read():
         people, last = np.array(rows_of(columns), _PEOPLE), vote_log.last_vote_id(contest)
         gone = vote_log.voter_ids(contest, CLEARED | STAGED)
         visitors = present.filter(last_serial__gt=0, excluded=False).count()

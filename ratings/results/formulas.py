@@ -6,11 +6,11 @@ import numpy as np
 
 from ratings.maths import agreement, elo, replays
 from ratings.maths.agreement import Agreement
+from ratings.maths.formulas import Fault, Formula
 from ratings.maths.log import Floats, Ints, Log
-from ratings.maths.movie import Fault, Formula
 from ratings.maths.replays import Example, Replay
 from ratings.models import Contest, Status
-from ratings.models.database import snapshot
+from ratings.models.database import consistent_read
 from ratings.voting import vote_log
 
 PLACES_KEPT = 500
@@ -57,11 +57,11 @@ class Comparison:
 
 
 def compute(contest: Contest) -> Comparison:
-    with snapshot():
+    with consistent_read():
         read_votes = vote_log.counted_later(contest)
         numbers = contest.items.filter(status=Status.ACTIVE).values_list("number", flat=True)
         active = np.fromiter(numbers, np.int64)
-    return compare(read_votes().log, active, contest.ledger.fixed_k)
+    return compare(read_votes().log, active, contest.counters.fixed_k)
 
 
 def compare(log: Log, active: Ints, fixed_k: float | None) -> Comparison:

@@ -6,8 +6,8 @@ import numpy as np
 from django.db import connection
 
 from ratings.maths.elo import START
-from ratings.models import Contest, History, Ledger, Rating, Status
-from ratings.models.database import rows_of, snapshot
+from ratings.models import Contest, ContestCounters, MatchHistory, Rating, Status
+from ratings.models.database import consistent_read, rows_of
 from ratings.voting.sql import Statements
 
 MOST_OPPONENTS = 50
@@ -25,7 +25,7 @@ class Opponent:
 
 
 @dataclass(frozen=True)
-class Story:
+class RatingHistory:
     path: list[tuple[int, float]]
     """The rating after so many of the item's votes, thinned to what a chart can show."""
     opponents: list[Opponent]
@@ -33,15 +33,15 @@ class Story:
     opponents_met: int
 
 
-def story_of(contest: Contest, number: int) -> Story:
-    with snapshot():
-        ledger = Ledger.objects.get(contest=contest)
-        own = {"contest": contest, "generation": ledger.generation, "number": number}
-        runs = History.objects.filter(**own).order_by("pk").values_list("meetings")
-        replayed = np.frombuffer(b"".join(run for (run,) in rows_of(runs)), History.MEETING)
+def rating_history(contest: Contest, number: int) -> RatingHistory:
+    with consistent_read():
+        counters = ContestCounters.objects.get(contest=contest)
+        own = {"contest": contest, "generation": counters.generation, "number": number}
+        runs = MatchHistory.objects.filter(**own).order_by("pk").values_list("matches")
+        replayed = np.frombuffer(b"".join(run for (run,) in rows_of(runs)), MatchHistory.MATCH)
         rating = Rating.objects.filter(**own).values_list("elo", "last_vote").first()
         now, last_vote = rating or (START, None)
-        live = Statements(connection).meetings(number, last_vote)
+        live = Statements(connection).match_history(number, last_vote)
     met, scored, before = np.array(live, dtype=np.float64).reshape(-1, 3).T
 
     ratings = np.concatenate([[START], replayed["elo_after"], before[1:], [now] * bool(len(live))])
@@ -55,7 +55,7 @@ def story_of(contest: Contest, number: int) -> Story:
         zip(numbers[most_met].astype(int).tolist(), tallies[most_met].tolist(), strict=True)
     )
     path = list(zip(shown.tolist(), ratings[shown].tolist(), strict=True))
-    return Story(path, _opponents(contest, records), len(numbers))
+    return RatingHistory(path, _opponents(contest, records), len(numbers))
 
 
 def _opponents(contest: Contest, records: dict[int, list[int]]) -> list[Opponent]:

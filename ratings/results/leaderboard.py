@@ -50,7 +50,7 @@ class Row:
     first_chance: float | None = None
     best_rank: float | None = None
     worst_rank: float | None = None
-    group: float | None = None
+    component: float | None = None
 
     close_to_next: bool = False
 
@@ -104,12 +104,12 @@ def _places(standings: Standings, order: str, start: int, count: int) -> list[Pl
 
 
 def _live_places(contest: Contest, start: int, count: int) -> list[Place]:
-    ratings = Rating.objects.filter(contest=contest, generation=contest.ledger.generation)
+    ratings = Rating.objects.filter(contest=contest, generation=contest.counters.generation)
     off_the_board = contest.items.filter(status__in=[Status.RETIRED, Status.DELETED])
     ranking = ratings.exclude(number__in=off_the_board.values("number")).order_by("-elo", "number")
     found = rows_of(ranking.values_list("number")[start : start + count])
     places: list[Place] = [(rank, number) for rank, (number,) in enumerate(found, start + 1)]
-    if start + len(found) < min(start + count, contest.ledger.active_items):
+    if start + len(found) < min(start + count, contest.counters.active_items):
         skip = 0 if found else max(0, start - ranking.count())
         active = contest.items.filter(status=Status.ACTIVE).order_by("number")
         unranked = active.exclude(number__in=ratings.values("number")).values_list("number")
@@ -151,7 +151,7 @@ def _records(
         records = zip(*(column[numbers].tolist() for column in columns), strict=True)
         return dict(zip(numbers, records, strict=True))
     ratings = Rating.objects.filter(
-        contest=contest, generation=contest.ledger.generation, number__in=numbers
+        contest=contest, generation=contest.counters.generation, number__in=numbers
     )
     rows = rows_of(ratings.values_list("number", "elo", "wins", "losses", "ties"))
     return {row[0]: row[1:] for row in rows}
@@ -162,7 +162,7 @@ def _add_fit(rows: list[Row], standings: Standings) -> None:
     fit, certainty = standings.fit, standings.certainty
     # Only these rows' intervals are worked out, however large the contest.
     fit = replace(
-        fit, rating=fit.rating[numbers], error=fit.error[numbers], group=fit.group[numbers]
+        fit, rating=fit.rating[numbers], error=fit.error[numbers], component=fit.component[numbers]
     )
     average = averages.average(certainty.win_chance[numbers])
     _fill(
@@ -171,7 +171,7 @@ def _add_fit(rows: list[Row], standings: Standings) -> None:
         bt_low=fit.low,
         bt_high=fit.high,
         bt_error=fit.error,
-        group=np.where(fit.group < 0, np.nan, fit.group + 1),
+        component=np.where(fit.component < 0, np.nan, fit.component + 1),
         win_chance=certainty.win_chance[numbers],
         stars=averages.stars(average),
         liquidity=averages.liquidity_mean(average, [r.votes for r in rows], standings.liquidity),

@@ -36,7 +36,7 @@ def find(contest: Contest, query: str, status: str = Status.ACTIVE) -> list[int]
     words = sorted(folded(query).split(), key=len)
     if not words:
         return []
-    text, starts, numbers = _titles(contest.pk, contest.ledger.items_stamp, status)
+    text, starts, numbers = _titles(contest.pk, contest.counters.items_stamp, status)
     # Scanning for the rarest word leaves the fewest titles to check for the others.
     rarest = min(words, key=lambda word: text.count(word, 0, 20_000))
     found: list[int] = []

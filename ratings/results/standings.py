@@ -10,8 +10,8 @@ from ratings.maths.bradley_terry import Fit, NoFit
 from ratings.maths.certainty import Certainty, assess
 from ratings.maths.elo import START
 from ratings.maths.log import Flags, Floats, Ints
-from ratings.models import Contest, Ledger, Order, Rating, Status
-from ratings.models.database import rows_of, snapshot
+from ratings.models import Contest, ContestCounters, Order, Rating, Status
+from ratings.models.database import consistent_read, rows_of
 from ratings.voting import vote_log
 from ratings.wording import listed
 
@@ -38,7 +38,7 @@ class Standings:
     rank: dict[str, Ints]
     """For each `Order`, every item's place from 1, or 0 if it has none."""
     unranked: Ints
-    groups: int
+    components: int
     """Into how many groups that never met the ranked items fall."""
 
     @property
@@ -47,9 +47,9 @@ class Standings:
 
 
 def compute(contest: Contest, *, prior: bool = True) -> Standings:
-    with snapshot():
+    with consistent_read():
         read_votes = vote_log.counted_later(contest)
-        generation = Ledger.objects.get(contest=contest).generation
+        generation = ContestCounters.objects.get(contest=contest).generation
         ratings = Rating.objects.filter(contest=contest, generation=generation)
         rated = np.array(rows_of(ratings.values_list("number", "elo"))).reshape(-1, 2)
         active = rows_of(contest.items.filter(status=Status.ACTIVE).values_list("number"))
@@ -83,7 +83,7 @@ def compute(contest: Contest, *, prior: bool = True) -> Standings:
         ranking=ranking,
         rank={by: _places(numbers, log.size) for by, numbers in ranking.items()},
         unranked=np.flatnonzero(is_listed & (counts == 0)),
-        groups=len(np.unique(fit.group[ranked])),
+        components=len(np.unique(fit.component[ranked])),
     )
 
 

@@ -47,7 +47,7 @@ def remember(response: HttpResponseBase, cookie: str, key: str, path: str) -> No
     )
 
 
-def guest(request: HttpRequest, contest: Contest) -> Voter | None:
+def invitee(request: HttpRequest, contest: Contest) -> Voter | None:
     return invitations.find(voter_key(request), contest)
 
 
@@ -63,12 +63,12 @@ def admit(request: HttpRequest, contest: Contest, invited: bool) -> None:
 
 
 def find_contest(slug: str) -> Contest:
-    return get_object_or_404(Contest.objects.select_related("ledger"), slug=slug)
+    return get_object_or_404(Contest.objects.select_related("counters"), slug=slug)
 
 
 def visible_contest(request: HttpRequest, slug: str) -> Contest:
     contest = find_contest(slug)
-    invited = contest.access == Access.INVITED and guest(request, contest)
+    invited = contest.access == Access.INVITED and invitee(request, contest)
     admit(request, contest, bool(invited))
     return contest
 
@@ -103,7 +103,7 @@ def managed(view: View) -> View:
 
     @wraps(view)
     def found(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponseBase:
-        contests = Contest.objects.managed_by(request.user).select_related("ledger")
+        contests = Contest.objects.managed_by(request.user).select_related("counters")
         if contest := contests.filter(slug=slug).first():
             return view(request, contest, **arguments)
         advice = "None of your contests has this address now. If it has moved, it is under Manage."

@@ -10,13 +10,13 @@ from django.views.decorators.http import require_http_methods
 from ratings import rates
 from ratings.editing.forms import EntryForm
 from ratings.errors import Refusal
-from ratings.models import Complaint, Contest, Item, Status
+from ratings.models import Contest, Item, ItemReport, Status
 from ratings.models.database import locked
 from ratings.views import access, embed, pages
 from ratings.views.addresses import address_hash
 from ratings.voting import cast
 
-ComplaintForm = forms.modelform_factory(Complaint, fields=["reason"])
+ReportForm = forms.modelform_factory(ItemReport, fields=["reason"])
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -26,9 +26,9 @@ def enter(request: HttpRequest, slug: str) -> HttpResponse:
         raise PermissionDenied("This contest is not taking entries.")
     posted = request.method == "POST"
     form = EntryForm(request.POST.copy(), request.FILES) if posted else EntryForm()
-    if guest := access.guest(request, contest):
+    if invitee := access.invitee(request, contest):
         # Their own name, so that they are never asked to judge their own entry.
-        form.initial["author"], form.fields["author"].disabled = guest.name, True
+        form.initial["author"], form.fields["author"].disabled = invitee.name, True
     if posted and _send_entry(request, contest, form):
         messages.success(request, "Thank you. Your entry will appear once it is approved.")
         return redirect("enter", slug)
@@ -64,7 +64,7 @@ def _send_entry(request: HttpRequest, contest: Contest, form: EntryForm) -> bool
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
-def complain(request: HttpRequest, slug: str, number: int | None = None) -> HttpResponse:
+def report_item(request: HttpRequest, slug: str, number: int | None = None) -> HttpResponse:
     """By item number from its page, or by ballot, which does not give its items' numbers away."""
     if number is None:
         contest = access.visible_contest(request, slug)
@@ -72,23 +72,25 @@ def complain(request: HttpRequest, slug: str, number: int | None = None) -> Http
     else:
         contest = access.contest_with_results(request, slug)
         items = [get_object_or_404(contest.items, number=number, status=Status.ACTIVE)]
-    form = ComplaintForm(pages.posted(request))
+    form = ReportForm(pages.posted(request))
     if form.is_valid():
-        rates.COMPLAINTS.charge(contest.pk, address_hash(request))
+        rates.REPORTS.charge(contest.pk, address_hash(request))
         form.instance.contest = contest
         form.instance.item = items[-1 if request.POST.get("side") == "right" else 0]
         with locked(contest):
             form.save()
         messages.success(request, "Thank you. The organiser will look at your report.")
         return redirect(contest)
-    return pages.page(request, "complain.html", {"contest": contest, "items": items, "form": form})
+    return pages.page(
+        request, "report_item.html", {"contest": contest, "items": items, "form": form}
+    )
 
 
 def _items_on_ballot(request: HttpRequest, contest: Contest) -> list[Item]:
     key = embed.key_in(request.GET.get("voter", ""), contest.slug) or access.voter_key(request)
     try:
-        ballot = cast.held_ballot(contest, key, request.GET.get("ballot", ""))
-    except cast.NoSeat as error:
+        ballot = cast.pending_ballot(contest, key, request.GET.get("ballot", ""))
+    except cast.UnknownVoter as error:
         raise Http404 from error
     numbers = [ballot.left, ballot.right] if ballot else []
     found = {

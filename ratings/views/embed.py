@@ -9,11 +9,11 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
 
 from ratings.models import Contest, Voter
-from ratings.views import access, booth, pages, vote
-from ratings.views.booth import Booth
+from ratings.views import access, pages, replies, vote
 from ratings.views.pages import safe_to_repeat
+from ratings.views.replies import BallotTarget
 from ratings.voting import cast
-from ratings.voting.cast import NoSeat
+from ratings.voting.cast import UnknownVoter
 
 
 def _signer(slug: str) -> signing.Signer:
@@ -47,11 +47,11 @@ def page(request: HttpRequest, slug: str) -> HttpResponse:
     key, kept = _contents(token, slug)
     if key:
         receipt = cast.arrive(contest, key, kept, counts=request.method == "GET")
-        if receipt.seat.visitor_token not in ("", kept):
-            longer = _signer(slug).sign(f"{key}.{receipt.seat.visitor_token}")
+        if receipt.voter.visitor_token not in ("", kept):
+            longer = _signer(slug).sign(f"{key}.{receipt.voter.visitor_token}")
             return redirect(reverse("embed", args=[slug], query={"voter": longer}))
-        place = Booth(f"{contest.url}embed/", "voter", token, embedded=True)
-        response = vote.show(request, receipt, place, "embed.html")
+        target = BallotTarget(f"{contest.url}embed/", "voter", token, embedded=True)
+        response = vote.show(request, receipt, target, "embed.html")
     else:
         # Nothing is stored yet: the browser may have a token from an earlier visit.
         context = {"contest": contest, "token": _signer(slug).sign(Voter.new_key())}
@@ -64,9 +64,9 @@ def page(request: HttpRequest, slug: str) -> HttpResponse:
 @csrf_exempt  # A forged request has nothing to borrow, since no cookie is read.
 def send(request: HttpRequest, slug: str, undo: bool = False) -> HttpResponse:
     token = request.POST.get("voter", "")
-    place = Booth(f"/c/{slug}/embed/", "voter", token, embedded=True)
+    target = BallotTarget(f"/c/{slug}/embed/", "voter", token, embedded=True)
     try:
-        return vote.answer(request, slug, key_in(token, slug), place, _admit, undo=undo)
-    except NoSeat:
+        return vote.answer(request, slug, key_in(token, slug), target, _admit, undo=undo)
+    except UnknownVoter:
         _admit(access.find_contest(slug))
-        return booth.no_seat(request)
+        return replies.unknown_voter(request)

@@ -27,6 +27,6 @@ def covers(contests: list[Contest]) -> dict[int, list[Item]]:
 def home(request: HttpRequest) -> HttpResponse:
     public = Contest.objects.filter(access=Access.PUBLIC).exclude(state=State.DRAFT)
     page = pages.paged(request, public.count(), _PAGE_SIZE)
-    contests = list(public.select_related("ledger").order_by("-state", "-pk")[pages.span(page)])
+    contests = list(public.select_related("counters").order_by("-state", "-pk")[pages.span(page)])
     context = {"contests": contests, "covers": covers(contests), "page": page}
     return pages.page(request, "home.html", context)

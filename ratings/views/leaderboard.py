@@ -14,7 +14,7 @@ from django.views.decorators.http import require_safe
 from ratings import charts
 from ratings.maths.elo import START
 from ratings.models import Contest, Order, Status
-from ratings.results import reports, search
+from ratings.results import cache, search
 from ratings.views import access, pages, sharing
 from ratings.views.pages import error_page, is_htmx
 
@@ -31,9 +31,9 @@ def with_standings(
     request: HttpRequest, contest: Contest
 ) -> tuple["Standings | None", dict[str, Any]]:
     """The latest standings, and the context that every page of results needs."""
-    report = reports.get(contest, "standings", polling=is_htmx(request))
-    standings = report.value if report else None
-    return standings, {"contest": contest, "report": report, "standings": standings}
+    snapshot = cache.get(contest, "standings", polling=is_htmx(request))
+    standings = snapshot.value if snapshot else None
+    return standings, {"contest": contest, "snapshot": snapshot, "standings": standings}
 
 
 @require_safe
@@ -49,7 +49,7 @@ def leaderboard_page(request: HttpRequest, slug: str) -> HttpResponse:
         page = pages.paged(request, len(found), _PAGE_SIZE)
         rows = leaderboard.rows_for(contest, standings, found[pages.span(page)])
     else:
-        page = pages.paged(request, contest.ledger.active_items, _PAGE_SIZE)
+        page = pages.paged(request, contest.counters.active_items, _PAGE_SIZE)
         rows = leaderboard.page(contest, standings, order, pages.span(page).start, _PAGE_SIZE)
     context |= {"rows": rows, "page": page, "order": order, "query": query}
     context["most_matches"] = search.MOST_MATCHES
@@ -81,15 +81,15 @@ def item_page(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     )
     if not rows:
         raise Http404
-    story = history.story_of(contest, number)
+    past = history.rating_history(contest, number)
     chart = charts.line_chart(
         "Its Elo rating after each of its votes.",
         charts.Axis("Its votes", whole=True),
         charts.Axis("Elo rating", text=lambda rating: f"{rating:.0f}"),
-        [charts.Series("", story.path)],
+        [charts.Series("", past.path)],
         markers=[charts.Marker("Start", y=START)],
     )
-    context |= {"item": item, "row": rows[0], "story": story, "history_chart": chart}
+    context |= {"item": item, "row": rows[0], "past": past, "history_chart": chart}
     return pages.page(request, "item.html", context | sharing.preview(request, contest))
 
 
@@ -98,12 +98,12 @@ def download(request: HttpRequest, slug: str, file_format: str) -> HttpResponseB
     from ratings.exports.leaderboard import leaderboard_file
 
     contest = access.contest_with_results(request, slug)
-    report = reports.wait_for(contest, "standings", _DOWNLOAD_WAIT_SECONDS)
-    if report is None:
+    snapshot = cache.wait_for(contest, "standings", _DOWNLOAD_WAIT_SECONDS)
+    if snapshot is None:
         return error_page(request, 503, "The results are being worked out", "Try again shortly.")
-    pieces = leaderboard_file(contest, report.value, file_format)
+    pieces = leaderboard_file(contest, snapshot.value, file_format)
     response = attachment(request, pieces, f"{slug}-leaderboard", file_format)
-    response["Facemash-Votes"] = report.votes
+    response["Facemash-Votes"] = snapshot.votes
     return response
 
 

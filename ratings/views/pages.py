@@ -69,7 +69,7 @@ def posted_ids(request: HttpRequest, field: str) -> list[int]:
     return [int(word) for word in words]
 
 
-def is_overtaken(request: HttpRequest, *, now: TextChoices, wanted: str) -> bool:
+def is_stale(request: HttpRequest, *, now: TextChoices, wanted: str) -> bool:
     """Whether a button was pressed on a page that showed some other state, which it then says."""
     if now in (request.POST.get("shown", now), wanted):
         return False

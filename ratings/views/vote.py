@@ -12,16 +12,16 @@ from django.views.decorators.http import require_POST, require_safe
 
 from ratings.editing import invitations
 from ratings.models import Choice, Contest, Voter
-from ratings.views import access, booth, finale, pages, sharing
+from ratings.views import access, pages, podium, replies, sharing
 from ratings.views.addresses import address_hash
-from ratings.views.booth import Booth
 from ratings.views.pages import error_page, is_htmx, safe_to_repeat
+from ratings.views.replies import BallotTarget
 from ratings.voting import cast
-from ratings.voting.cast import Gate, NoSeat, Receipt
+from ratings.voting.cast import AccessCheck, Receipt, UnknownVoter
 
 _CHOICES = {label: value for value, label in Choice.choices}
 _CSRF_FIELD = "csrfmiddlewaretoken"
-_SAID_SALT = "said"
+_MESSAGE_SALT = "message"
 
 
 @require_safe
@@ -35,19 +35,19 @@ def contest_page(request: HttpRequest, slug: str) -> HttpResponse:
     if "leave" in request.GET:
         return _without_invitation(HttpResponseRedirect(contest.url), contest)
     if contest.is_closed and not is_htmx(request):
-        return finale.closed_page(request, contest)
+        return podium.closed_page(request, contest)
     key = access.voter_key(request) or Voter.new_key()
-    place = Booth(contest.url, _CSRF_FIELD, get_token(request))
+    target = BallotTarget(contest.url, _CSRF_FIELD, get_token(request))
     kept = request.COOKIES.get(access.VISITOR_COOKIE, "")
     try:
         receipt = cast.arrive(contest, key, kept, counts=request.method == "GET")
-    except NoSeat:
+    except UnknownVoter:
         return _without_invitation(_dead_invitation(request), contest)
-    response = show(request, receipt, place, "vote.html")
+    response = show(request, receipt, target, "vote.html")
     if key != access.voter_key(request):
         access.remember(response, access.VOTER_COOKIE, key, "/c/")
-    if receipt.seat.visitor_token != kept:
-        access.remember(response, access.VISITOR_COOKIE, receipt.seat.visitor_token, contest.url)
+    if receipt.voter.visitor_token != kept:
+        access.remember(response, access.VISITOR_COOKIE, receipt.voter.visitor_token, contest.url)
     return response
 
 
@@ -56,22 +56,26 @@ def contest_page(request: HttpRequest, slug: str) -> HttpResponse:
 def send(request: HttpRequest, slug: str, undo: bool = False) -> HttpResponse:
     # The token has just passed the CSRF check, so the next ballot can carry it again.
     token = request.POST.get(_CSRF_FIELD) or get_token(request)
-    place = Booth(f"/c/{slug}/", _CSRF_FIELD, token)
-    gate = partial(access.admit, request)
+    target = BallotTarget(f"/c/{slug}/", _CSRF_FIELD, token)
+    check_access = partial(access.admit, request)
     try:
-        return answer(request, slug, access.voter_key(request), place, gate, undo=undo)
-    except NoSeat:
+        return answer(request, slug, access.voter_key(request), target, check_access, undo=undo)
+    except UnknownVoter:
         access.visible_contest(request, slug)
-        return booth.no_seat(request)
+        return replies.unknown_voter(request)
 
 
-def show(request: HttpRequest, receipt: Receipt, place: Booth, template: str) -> HttpResponse:
+def show(
+    request: HttpRequest, receipt: Receipt, target: BallotTarget, template: str
+) -> HttpResponse:
     if is_htmx(request):
-        return booth.reply(place, receipt)
-    said = ""
+        return replies.reply(target, receipt)
+    message = ""
     with suppress(signing.BadSignature):
-        said = signing.loads(request.GET.get("said", ""), salt=_SAID_SALT, max_age=60)
-    context = booth.context(place, receipt, said) | sharing.preview(request, receipt.seat.contest)
+        message = signing.loads(request.GET.get("message", ""), salt=_MESSAGE_SALT, max_age=60)
+    context = replies.context(target, receipt, message) | sharing.preview(
+        request, receipt.voter.contest
+    )
     response = pages.page(request, template, context)
     # Back must ask again, or it would show a ballot that has been answered.
     response["Cache-Control"] = "no-store"
@@ -79,35 +83,41 @@ def show(request: HttpRequest, receipt: Receipt, place: Booth, template: str) ->
 
 
 def answer(
-    request: HttpRequest, slug: str, key: str, place: Booth, gate: Gate, *, undo: bool
+    request: HttpRequest,
+    slug: str,
+    key: str,
+    target: BallotTarget,
+    check_access: AccessCheck,
+    *,
+    undo: bool,
 ) -> HttpResponse:
     token = request.POST.get("ballot", "")
     if undo:
-        receipt = cast.undo(slug, key, token, gate)
+        receipt = cast.undo(slug, key, token, check_access)
     elif (choice := _CHOICES.get(request.POST.get("choice", ""))) is not None:
-        receipt = cast.cast(slug, key, token, choice, gate, partial(address_hash, request))
+        receipt = cast.cast(slug, key, token, choice, check_access, partial(address_hash, request))
     else:
         raise BadRequest("The choice must be left, right, tie or skip.")
     if is_htmx(request):
-        return booth.reply(place, receipt)
+        return replies.reply(target, receipt)
     if receipt.result is cast.Result.CLOSED:
-        return error_page(request, 409, "Too late", booth.said(receipt))
+        return error_page(request, 409, "Too late", replies.message(receipt))
     # The message travels in the address, because an embed has no cookies.
-    query = {"said": signing.dumps(booth.said(receipt), salt=_SAID_SALT)}
-    if place.embedded:
-        query[place.field] = place.value
-    return HttpResponseRedirect(f"{place.url}?{urlencode(query)}", status=303)
+    query = {"message": signing.dumps(replies.message(receipt), salt=_MESSAGE_SALT)}
+    if target.embedded:
+        query[target.field] = target.value
+    return HttpResponseRedirect(f"{target.url}?{urlencode(query)}", status=303)
 
 
 def _accept_invitation(request: HttpRequest, slug: str) -> HttpResponse:
     """Move the token into a cookie, so that no page is ever at an address that holds it."""
     key = access.as_key(request.GET["invite"])
-    guest = invitations.find(key)
-    if guest is None:
+    invitee = invitations.find(key)
+    if invitee is None:
         access.admit(request, access.find_contest(slug), invited=True)
         return _dead_invitation(request)
     # The token alone says which contest, so a link outlasts a change of address.
-    contest = guest.contest
+    contest = invitee.contest
     if contest.is_draft and not contest.is_managed_by(request.user):
         raise PermissionDenied("This contest has not opened yet. Your link will work once it has.")
     response = HttpResponseRedirect(contest.url)
@@ -120,10 +130,10 @@ def _accept_invitation(request: HttpRequest, slug: str) -> HttpResponse:
 
 def _follow_invitation(request: HttpRequest, slug: str) -> HttpResponse:
     """A guest at an address that their contest has left takes their cookie to the new one."""
-    guest = invitations.find(access.as_key(request.COOKIES.get(access.INVITATION_COOKIE)))
-    if guest is None or guest.contest.slug == slug or is_htmx(request):
+    invitee = invitations.find(access.as_key(request.COOKIES.get(access.INVITATION_COOKIE)))
+    if invitee is None or invitee.contest.slug == slug or is_htmx(request):
         raise Http404
-    response = HttpResponseRedirect(f"{guest.link(guest.contest.url)}&moved")
+    response = HttpResponseRedirect(f"{invitee.link(invitee.contest.url)}&moved")
     response.delete_cookie(access.INVITATION_COOKIE, path=request.path)
     return response
 

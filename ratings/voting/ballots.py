@@ -25,11 +25,11 @@ class Ballot(NamedTuple):
     random: bool
 
 
-def pack_hand(hand: list[Ballot]) -> bytes:
-    return b"".join([_STORED_BALLOT.pack(*ballot) for ballot in hand])
+def pack_ballots(ballots: list[Ballot]) -> bytes:
+    return b"".join([_STORED_BALLOT.pack(*ballot) for ballot in ballots])
 
 
-def unpack_hand(stored: bytes | memoryview) -> list[Ballot]:
+def unpack_ballots(stored: bytes | memoryview) -> list[Ballot]:
     return [Ballot(*fields) for fields in _STORED_BALLOT.iter_unpack(stored)]
 
 
@@ -43,23 +43,25 @@ def signed_token(contest_id: int, voter_id: int, serial: int) -> str:
     return f"{serial}.{_signature(f'{contest_id}.{voter_id}.{serial}'.encode()).hex()}"
 
 
-def first_token(contest_id: int, key: str, serial: int, hand: list[Ballot]) -> str:
+def first_token(contest_id: int, key: str, serial: int, ballots: list[Ballot]) -> str:
     """Deterministic authenticated encryption, as in SIV: the signature is also the nonce."""
-    packed = pack_hand(hand)
+    packed = pack_ballots(ballots)
     signature = _signature(f"first {contest_id} {key} {serial} ".encode() + packed)
     return f"{serial}.{(signature + _masked(packed, signature)).hex()}"
 
 
-def first_hand_in(token: str, contest_id: int, key: str) -> list[Ballot]:
+def first_ballots_in(token: str, contest_id: int, key: str) -> list[Ballot]:
     """The ballots in a `first_token` of this visitor's. For any other text, none."""
     try:
-        sealed = bytes.fromhex(token.partition(".")[2])
-        hand = unpack_hand(_masked(sealed[_SIGNATURE_BYTES:], sealed[:_SIGNATURE_BYTES]))
+        encrypted = bytes.fromhex(token.partition(".")[2])
+        ballots = unpack_ballots(
+            _masked(encrypted[_SIGNATURE_BYTES:], encrypted[:_SIGNATURE_BYTES])
+        )
     except (ValueError, struct.error):
         return []
     serial = serial_in(token)
-    is_ours = serial and hmac.compare_digest(token, first_token(contest_id, key, serial, hand))
-    return hand if is_ours else []
+    is_ours = serial and hmac.compare_digest(token, first_token(contest_id, key, serial, ballots))
+    return ballots if is_ours else []
 
 
 def _masked(data: bytes, nonce: bytes) -> bytes:

@@ -11,17 +11,17 @@ from django.db.models import F
 
 from ratings import rates
 from ratings.maths import elo
-from ratings.models import Choice, Contest, Ledger, Vote, Voter
+from ratings.models import Choice, Contest, ContestCounters, Vote, Voter
 from ratings.voting import sql, undoing
-from ratings.voting.ballots import Ballot, pack_hand
-from ratings.voting.dealing import deal, own_items
-from ratings.voting.seats import Card, Record, Seat
+from ratings.voting.ballots import Ballot, pack_ballots
+from ratings.voting.context import BallotItem, RatingRow, VoterContext
+from ratings.voting.issuing import issue, own_items
 
-Gate = Callable[[Contest, bool], None]
+AccessCheck = Callable[[Contest, bool], None]
 """Given the contest and whether the voter is invited, raises if they may not take part."""
 
 
-class NoSeat(Exception):
+class UnknownVoter(Exception):
     """There is no such contest, or no key, or the key has been revoked."""
 
 
@@ -40,10 +40,10 @@ class Result(Enum):
 @dataclass(slots=True)
 class Receipt:
     result: Result
-    seat: Seat
-    cards: dict[int, Card]
+    voter: VoterContext
+    items: dict[int, BallotItem]
     """For every item in the voter's hand."""
-    news: list[Ballot]
+    new_ballots: list[Ballot]
     """The ballots that the voter's page may lack."""
     choice: int | None = None
     points: tuple[float, float] | None = None
@@ -53,99 +53,114 @@ class Receipt:
 def arrive(contest: Contest, key: str, visitor_token: str, *, counts: bool) -> Receipt:
     """The ballots that this voter holds. Of a visitor who has answered none, nothing is stored.
 
-    A visitor who brings back their `Seat.visitor_token` gets the same ballots. Any other is added
+    A visitor who brings back their `visitor_token` gets the same ballots. Any other is added
     to the onlookers, if the visit `counts`.
     """
     with sql.reading() as db:
-        seat = _found(db.read_seat(contest.slug, key), visitor_token)
-        is_new = not seat.first_hand
-        receipt = None if seat.voter_id else _show_hand(db, seat, Result.ARRIVED)
+        voter = _found(db.read_voter(contest.slug, key), visitor_token)
+        is_new = not voter.first_ballots
+        receipt = None if voter.voter_id else _with_pending_ballots(db, voter, Result.ARRIVED)
     if receipt is None:
         with sql.writing() as db:
-            return _show_hand(db, _found(db.take_seat(contest.slug, key)), Result.ARRIVED)
-    if counts and is_new and seat.hand:
+            return _with_pending_ballots(
+                db, _found(db.lock_voter(contest.slug, key)), Result.ARRIVED
+            )
+    if counts and is_new and voter.pending_ballots:
         # The count is not worth turning a visitor away for.
         with suppress(OperationalError), transaction.atomic():
-            Ledger.objects.filter(contest=contest).update(onlookers=F("onlookers") + 1)
+            ContestCounters.objects.filter(contest=contest).update(onlookers=F("onlookers") + 1)
     return receipt
 
 
-def held_ballot(contest: Contest, key: str, token: str) -> Ballot | None:
+def pending_ballot(contest: Contest, key: str, token: str) -> Ballot | None:
     with sql.reading() as db:
-        seat = _found(db.read_seat(contest.slug, key), token)
-    return seat.ballot(seat.serial_of(token))
+        voter = _found(db.read_voter(contest.slug, key), token)
+    return voter.ballot(voter.serial_of(token))
 
 
 def cast(
-    slug: str, key: str, token: str, choice: int, gate: Gate, address: Callable[[], str]
+    slug: str,
+    key: str,
+    token: str,
+    choice: int,
+    check_access: AccessCheck,
+    address: Callable[[], str],
 ) -> Receipt:
     """Answer a ballot. Sending the same answer again is safe."""
     with sql.writing() as db:
-        seat = _found(db.take_seat(slug, key), token)
-        gate(seat.contest, seat.invited)
-        serial = seat.serial_of(token)
-        ballot = seat.ballot(serial)
+        voter = _found(db.lock_voter(slug, key), token)
+        check_access(voter.contest, voter.invited)
+        serial = voter.serial_of(token)
+        ballot = voter.ballot(serial)
         if ballot is None:
-            return _show_hand(db, seat, _fate_of(seat, serial, choice))
-        if seat.contest.is_closed:
-            return _show_hand(db, seat, Result.CLOSED)
-        if not seat.voter_id:
-            _register(seat, address())
+            return _with_pending_ballots(db, voter, _why_not_pending(voter, serial, choice))
+        if voter.contest.is_closed:
+            return _with_pending_ballots(db, voter, Result.CLOSED)
+        if not voter.voter_id:
+            _register(voter, address())
 
-        barred = own_items(db, seat)
-        records = db.pair_records(seat, ballot)
-        if len(records) < 2 or not barred.isdisjoint(records) or seat.has_met_quota:
-            return _show_hand(db, seat, Result.WITHDRAWN)
+        barred = own_items(db, voter)
+        ratings = db.pair_ratings(voter, ballot)
+        if len(ratings) < 2 or not barred.isdisjoint(ratings) or voter.has_met_quota:
+            return _with_pending_ballots(db, voter, Result.WITHDRAWN)
 
-        seat.answered_at = time.time()
-        seat.rested_at = rates.VOTES.spend(seat.rested_at, seat.answered_at)
-        seat.hand.remove(ballot)
-        seat.undoable = ballot.serial
-        points = _record(db, seat, ballot, choice, records)
+        voter.answered_at = time.time()
+        voter.refilled_at = rates.VOTES.spend(voter.refilled_at, voter.answered_at)
+        voter.pending_ballots.remove(ballot)
+        voter.undoable = ballot.serial
+        points = _append(db, voter, ballot, choice, ratings)
 
-        dealt_before = seat.last_serial
-        cards = deal(db, seat, barred)
-        db.save_seat(seat, counted_votes=int(points is not None))
+        issued_before = voter.last_serial
+        items = issue(db, voter, barred)
+        db.save_voter(voter, counted_votes=int(points is not None))
     # With nothing new to deal, the reply still holds the ballot that comes next.
-    news = [held for held in seat.hand if held.serial > dealt_before] or seat.hand[:1]
-    return Receipt(Result.SAVED, seat, cards, news, choice, points)
+    new_ballots = [
+        held for held in voter.pending_ballots if held.serial > issued_before
+    ] or voter.pending_ballots[:1]
+    return Receipt(Result.SAVED, voter, items, new_ballots, choice, points)
 
 
-def _register(seat: Seat, address: str) -> None:
+def _register(voter: VoterContext, address: str) -> None:
     """A visitor's first answer makes them a voter."""
-    rates.NEW_VOTERS.charge(seat.contest.pk, address)
-    seat.voter_id = Voter.objects.create(
-        contest_id=seat.contest.pk,
-        key=seat.key,
+    rates.NEW_VOTERS.charge(voter.contest.pk, address)
+    voter.voter_id = Voter.objects.create(
+        contest_id=voter.contest.pk,
+        key=voter.key,
         address=address,
-        hand=pack_hand(seat.hand),
-        first_hand=pack_hand(seat.hand),
-        last_serial=seat.last_serial,
-        memory=bytes(seat.memory),
+        pending_ballots=pack_ballots(voter.pending_ballots),
+        first_ballots=pack_ballots(voter.pending_ballots),
+        last_serial=voter.last_serial,
+        exposure=bytes(voter.exposure),
     ).pk
-    Ledger.objects.filter(pk=seat.contest.pk, onlookers__gt=0).update(onlookers=F("onlookers") - 1)
+    ContestCounters.objects.filter(pk=voter.contest.pk, onlookers__gt=0).update(
+        onlookers=F("onlookers") - 1
+    )
 
 
-def _record(
-    db: sql.Statements, seat: Seat, ballot: Ballot, choice: int, records: dict[int, Record]
+def _append(
+    db: sql.Statements,
+    voter: VoterContext,
+    ballot: Ballot,
+    choice: int,
+    ratings: dict[int, RatingRow],
 ) -> tuple[float, float] | None:
     """Append the vote and move both ratings. Returns the moves, if the vote counts."""
     if choice == Choice.SKIP:
-        seat.skips += 1
+        voter.skips += 1
     else:
-        seat.votes += 1
-        seat.memory.judged(ballot.left, ballot.right, choice)
-    if choice == Choice.SKIP or seat.excluded:
-        db.append_vote(seat, ballot, choice, before=None)
+        voter.votes += 1
+        voter.exposure.judged(ballot.left, ballot.right, choice)
+    if choice == Choice.SKIP or voter.excluded:
+        db.append_vote(voter, ballot, choice, before=None)
         return None
-    left, right = records[ballot.left], records[ballot.right]
+    left, right = ratings[ballot.left], ratings[ballot.right]
     left_elo, right_elo = elo.rate(
-        left.elo, right.elo, left.votes, right.votes, choice, seat.fixed_k
+        left.elo, right.elo, left.votes, right.votes, choice, voter.fixed_k
     )
-    vote_id = db.append_vote(seat, ballot, choice, before=(left, right))
-    db.save_records(
-        seat.contest.pk,
-        seat.generation,
+    vote_id = db.append_vote(voter, ballot, choice, before=(left, right))
+    db.save_ratings(
+        voter.contest.pk,
+        voter.generation,
         {
             ballot.left: left.moved(left_elo, choice, vote_id),
             ballot.right: right.moved(right_elo, 2 - choice, vote_id),
@@ -154,54 +169,56 @@ def _record(
     return left_elo - left.elo, right_elo - right.elo
 
 
-def undo(slug: str, key: str, token: str, gate: Gate) -> Receipt:
+def undo(slug: str, key: str, token: str, check_access: AccessCheck) -> Receipt:
     """Take back the voter's last answer, and offer its pair again. Safe to send twice."""
     with sql.writing() as db:
-        seat = _found(db.take_seat(slug, key), token)
-        gate(seat.contest, seat.invited)
-        vote = _vote_on(seat, seat.serial_of(token))
+        voter = _found(db.lock_voter(slug, key), token)
+        check_access(voter.contest, voter.invited)
+        vote = _vote_on(voter, voter.serial_of(token))
         if vote and vote.undone:
-            return _show_hand(db, seat, Result.UNDONE)
-        if seat.contest.is_closed:
-            return _show_hand(db, seat, Result.CLOSED)
-        if vote is None or not undoing.take_back(db, seat, vote):
-            return _show_hand(db, seat, Result.TOO_LATE)
-        seat.last_serial += 1
-        seat.hand.insert(0, Ballot(seat.last_serial, vote.left, vote.right, vote.random))
-        db.save_seat(seat, counted_votes=-(vote.left_before is not None))
-        return _show_hand(db, seat, Result.UNDONE)
+            return _with_pending_ballots(db, voter, Result.UNDONE)
+        if voter.contest.is_closed:
+            return _with_pending_ballots(db, voter, Result.CLOSED)
+        if vote is None or not undoing.take_back(db, voter, vote):
+            return _with_pending_ballots(db, voter, Result.TOO_LATE)
+        voter.last_serial += 1
+        voter.pending_ballots.insert(
+            0, Ballot(voter.last_serial, vote.left, vote.right, vote.random)
+        )
+        db.save_voter(voter, counted_votes=-(vote.left_before is not None))
+        return _with_pending_ballots(db, voter, Result.UNDONE)
 
 
-def _found(seat: Seat | None, token: str = "") -> Seat:
-    if seat is None:
-        raise NoSeat
-    if not seat.voter_id:
-        seat.take_up(token)
-    return seat
+def _found(voter: VoterContext | None, token: str = "") -> VoterContext:
+    if voter is None:
+        raise UnknownVoter
+    if not voter.voter_id:
+        voter.adopt_first_ballots(token)
+    return voter
 
 
-def _vote_on(seat: Seat, serial: int | None) -> Vote | None:
-    return Vote.objects.filter(voter=seat.voter_id, ballot=serial).first() if serial else None
+def _vote_on(voter: VoterContext, serial: int | None) -> Vote | None:
+    return Vote.objects.filter(voter=voter.voter_id, ballot=serial).first() if serial else None
 
 
-def _fate_of(seat: Seat, serial: int | None, choice: int) -> Result:
+def _why_not_pending(voter: VoterContext, serial: int | None, choice: int) -> Result:
     """Why a ballot is not in the voter's hand."""
     if serial is None:
         return Result.NOT_OURS
-    vote = _vote_on(seat, serial)
+    vote = _vote_on(voter, serial)
     if vote is None or vote.undone:
         return Result.WITHDRAWN
     return Result.SAVED_BEFORE if vote.choice == choice else Result.ANSWERED_OTHERWISE
 
 
-def _show_hand(db: sql.Statements, seat: Seat, result: Result) -> Receipt:
-    if seat.contest.is_closed:
-        seat.hand = []
-        return Receipt(result, seat, {}, [])
-    before = seat.hand.copy()
-    cards = deal(db, seat, own_items(db, seat))
-    if not seat.voter_id:
-        seat.first_hand = seat.hand.copy()
-    elif seat.hand != before:
-        db.save_seat(seat)
-    return Receipt(result, seat, cards, seat.hand)
+def _with_pending_ballots(db: sql.Statements, voter: VoterContext, result: Result) -> Receipt:
+    if voter.contest.is_closed:
+        voter.pending_ballots = []
+        return Receipt(result, voter, {}, [])
+    before = voter.pending_ballots.copy()
+    items = issue(db, voter, own_items(db, voter))
+    if not voter.voter_id:
+        voter.first_ballots = voter.pending_ballots.copy()
+    elif voter.pending_ballots != before:
+        db.save_voter(voter)
+    return Receipt(result, voter, items, voter.pending_ballots)

@@ -9,10 +9,10 @@ from django.utils import timezone
 
 from ratings.errors import Refusal
 from ratings.jobs.progress import Progress, no_progress
-from ratings.models import Clearing, Contest, Ledger, Vote, Voter
+from ratings.models import Clearing, Contest, ContestCounters, Vote, Voter
 from ratings.models.votes import CLEARED, EXCLUDED, HAS_ANSWERED, STAGED, VOID
-from ratings.voting.claims import claimed
 from ratings.voting.replay import recompute
+from ratings.voting.staging import staged_change
 from ratings.wording import counted
 
 
@@ -24,18 +24,20 @@ def clear(contest: Contest, last_vote: int, progress: Progress = no_progress) ->
     idle = contest.voters.filter(~HAS_ANSWERED, invited=False, imported=False)
     outcome = []
 
-    def publish(ledger: Ledger) -> None:
-        clearing = _set_aside(contest, testers, ledger.onlookers + idle_count)
-        ledger.onlookers = 0
-        guests = clearing.voters.filter(invited=True).values("key", "name", "revoked", "excluded")
-        Voter.objects.bulk_create(Voter(contest=contest, invited=True, **row) for row in guests)
+    def publish(counters: ContestCounters) -> None:
+        clearing = _set_aside(contest, testers, counters.onlookers + idle_count)
+        counters.onlookers = 0
+        invitees = clearing.voters.filter(invited=True).values("key", "name", "revoked", "excluded")
+        Voter.objects.bulk_create(Voter(contest=contest, invited=True, **row) for row in invitees)
         outcome.append(f"Set aside {clearing.contents()}.")
 
-    with claimed(contest, progress) as claim:
+    with staged_change(contest, progress) as change:
         if contest.voters.filter(testers).exists():
             idle_count = idle.count()
-            claim.delete(idle)
-            recompute(claim, fixed_k=contest.ledger.fixed_k, void=VOID | testers, publish=publish)
+            change.delete(idle)
+            recompute(
+                change, fixed_k=contest.counters.fixed_k, void=VOID | testers, publish=publish
+            )
         else:
             outcome.append("That page showed no votes to clear.")
     return " ".join([*outcome, _now_counting(contest)])
@@ -48,7 +50,7 @@ def bring_back(contest: Contest, clearing_id: int, progress: Progress = no_progr
     void = (CLEARED & ~returning) | EXCLUDED | STAGED | since
     outcome = []
 
-    def publish(ledger: Ledger) -> None:
+    def publish(counters: ContestCounters) -> None:
         clearing = contest.clearings.get(pk=clearing_id)
         outcome.append(f"Brought back {clearing.contents()}.")
         voters.filter(since & ~HAS_ANSWERED).delete()
@@ -58,13 +60,13 @@ def bring_back(contest: Contest, clearing_id: int, progress: Progress = no_progr
                 f"{_set_aside(contest, since).contents()}."
             )
         voters.filter(returning).update(clearing=None)
-        ledger.onlookers += clearing.onlookers
+        counters.onlookers += clearing.onlookers
         clearing.delete()
 
-    with claimed(contest, progress) as claim:
+    with staged_change(contest, progress) as change:
         if not contest.clearings.filter(pk=clearing_id).exists():
             raise Refusal("Those votes have been brought back already.")
-        recompute(claim, fixed_k=contest.ledger.fixed_k, void=void, publish=publish)
+        recompute(change, fixed_k=contest.counters.fixed_k, void=void, publish=publish)
     return " ".join([*outcome, _now_counting(contest)])
 
 
@@ -75,4 +77,4 @@ def _set_aside(contest: Contest, which: Q, onlookers: int = 0) -> Clearing:
 
 
 def _now_counting(contest: Contest) -> str:
-    return f"The ratings now rest on {counted(contest.ledger.votes, 'vote')}."
+    return f"The ratings now rest on {counted(contest.counters.votes, 'vote')}."

@@ -13,12 +13,12 @@ from django.db.models import Q
 from ratings.jobs.progress import Progress, no_progress
 from ratings.maths import elo
 from ratings.maths.log import Floats, Log
-from ratings.models import Contest, History, Ledger, Rating
-from ratings.models.database import batches, insert_rows, rows_of, snapshot
+from ratings.models import Contest, ContestCounters, MatchHistory, Rating
+from ratings.models.database import batches, consistent_read, insert_rows, rows_of
 from ratings.voting import vote_log
-from ratings.voting.claims import Claim
-from ratings.voting.seats import Record
+from ratings.voting.context import RatingRow
 from ratings.voting.sql import Statements
+from ratings.voting.staging import StagedChange
 
 _PLAY_CHUNK = 50_000
 _WRITE_BATCH = 1000
@@ -44,9 +44,9 @@ class _Replay:
             trace[2 * start : 2 * stop] = self.table.play(log[start:stop])
         return trace
 
-    def records(self, numbers: list[int]) -> dict[int, Record]:
+    def records(self, numbers: list[int]) -> dict[int, RatingRow]:
         return {
-            number: Record(self.table.elo[number], *tallies)
+            number: RatingRow(self.table.elo[number], *tallies)
             for number, tallies in zip(numbers, self.tallies[numbers].tolist(), strict=True)
         }
 
@@ -54,8 +54,8 @@ class _Replay:
 @dataclass(frozen=True)
 class Difference:
     number: int
-    stored: Record
-    replayed: Record
+    stored: RatingRow
+    replayed: RatingRow
 
 
 @dataclass(frozen=True)
@@ -71,43 +71,43 @@ class Check:
 
 def verify(contest: Contest, progress: Progress = no_progress) -> Check:
     """Compare the stored ratings and tallies with a replay. People may vote meanwhile."""
-    with snapshot():
-        ledger = Ledger.objects.get(contest=contest)
+    with consistent_read():
+        counters = ContestCounters.objects.get(contest=contest)
         log = vote_log.counted_later(contest)().log
-        ratings = Rating.objects.filter(contest=contest, generation=ledger.generation)
-        rows = rows_of(ratings.values_list("number", *Record._fields))
-    stored = {number: Record(*record) for number, *record in rows}
-    replay = _Replay(ledger.fixed_k)
+        ratings = Rating.objects.filter(contest=contest, generation=counters.generation)
+        rows = rows_of(ratings.values_list("number", *RatingRow._fields))
+    stored = {number: RatingRow(*record) for number, *record in rows}
+    replay = _Replay(counters.fixed_k)
     replay.play(log, progress)
     differences = []
     for number, replayed in replay.records(list(range(log.size))).items():
-        found = stored.get(number, Record())
+        found = stored.get(number, RatingRow())
         # Two machines may round a power differently in its last bit.
         if found[1:4] != replayed[1:4] or not math.isclose(found.elo, replayed.elo, abs_tol=1e-7):
             differences.append(Difference(number, found, replayed))
-    return Check(ledger.votes, len(log), differences)
+    return Check(counters.votes, len(log), differences)
 
 
 def recompute(
-    claim: Claim,
+    change: StagedChange,
     *,
     fixed_k: float | None,
     void: Q,
-    publish: Callable[[Ledger], None] = lambda _: None,
+    publish: Callable[[ContestCounters], None] = lambda _: None,
 ) -> None:
     """Write a new generation of ratings, and switch to it in one small step.
 
     `void` finds the voters whose votes will be void once `publish`, which runs inside
     that last step, has made the change. Until then nothing shows, so a kill leaves the old state.
     """
-    contest, replay = claim.contest, _Replay(fixed_k)
+    contest, replay = change.contest, _Replay(fixed_k)
 
     def catch_up(
         after: int, through: int, step: Callable[[], AbstractContextManager[object]]
     ) -> int:
         def progress(doing: str, done: int, total: int | None) -> None:
-            claim.renew()
-            claim.progress(doing, done, total)
+            change.renew()
+            change.progress(doing, done, total)
 
         told = no_progress if step is nullcontext else progress
         reading = partial(told, "Reading votes", 0, None)
@@ -117,37 +117,44 @@ def recompute(
         for batch in batches(_histories(log, trace), _WRITE_BATCH):
             records = replay.records([number for number, _ in batch])
             with step():
-                Statements(connection).save_records(contest.pk, claim.generation, records)
-                shared = {"contest": contest.pk, "generation": claim.generation}
-                insert_rows(History, ["number", "meetings"], batch, shared)
+                Statements(connection).save_ratings(contest.pk, change.generation, records)
+                shared = {"contest": contest.pk, "generation": change.generation}
+                insert_rows(MatchHistory, ["number", "matches"], batch, shared)
         return len(log)
 
     reached, behind = 0, math.inf
     # Votes keep coming, so each round replays those that came during the one before.
     while behind > _LAST_STEP_VOTES:
-        with claim.step() as ledger:
-            ledger.sealed = vote_log.last_vote_id(contest)
-        behind, reached = catch_up(reached, ledger.sealed, claim.adding), ledger.sealed
+        with change.step() as counters:
+            counters.undo_floor_id = vote_log.last_vote_id(contest)
+        behind, reached = (
+            catch_up(reached, counters.undo_floor_id, change.adding),
+            counters.undo_floor_id,
+        )
 
-    with claim.step() as ledger:
-        ledger.sealed = vote_log.last_vote_id(contest)
-        catch_up(reached, ledger.sealed, nullcontext)
-        publish(ledger)
-        ledger.generation, ledger.fixed_k, ledger.votes = claim.generation, fixed_k, replay.votes
-        ledger.version += 1
+    with change.step() as counters:
+        counters.undo_floor_id = vote_log.last_vote_id(contest)
+        catch_up(reached, counters.undo_floor_id, nullcontext)
+        publish(counters)
+        counters.generation, counters.fixed_k, counters.votes = (
+            change.generation,
+            fixed_k,
+            replay.votes,
+        )
+        counters.version += 1
 
-    claim.discard_unused_ratings()
+    change.discard_unused_ratings()
 
 
 def _histories(log: Log, trace: Floats) -> Iterator[tuple[int, bytes]]:
-    """Each voted item's number, and its meetings in order as `History` stores them."""
+    """Each voted item's number, and its meetings in order as `MatchHistory` stores them."""
     owners = np.column_stack([log.left, log.right]).ravel()
-    meetings = np.empty(len(owners), History.MEETING)
-    meetings["opponent"] = np.column_stack([log.right, log.left]).ravel()
-    meetings["half_points"] = np.column_stack([log.outcome, 2 - log.outcome]).ravel()
-    meetings["elo_after"] = trace
-    packed = meetings[np.argsort(owners, kind="stable")].tobytes()
-    ends = (np.cumsum(np.bincount(owners)) * meetings.itemsize).tolist()
+    matches = np.empty(len(owners), MatchHistory.MATCH)
+    matches["opponent"] = np.column_stack([log.right, log.left]).ravel()
+    matches["half_points"] = np.column_stack([log.outcome, 2 - log.outcome]).ravel()
+    matches["elo_after"] = trace
+    packed = matches[np.argsort(owners, kind="stable")].tobytes()
+    ends = (np.cumsum(np.bincount(owners)) * matches.itemsize).tolist()
     for number, (start, end) in enumerate(zip([0, *ends], ends, strict=False)):
         if end > start:
             yield number, packed[start:end]

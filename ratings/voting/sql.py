@@ -14,28 +14,29 @@ from django.db import DEFAULT_DB_ALIAS, connections, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 
 from ratings.maths.elo import START
-from ratings.maths.memory import Memory
-from ratings.maths.pairing import Entry
+from ratings.maths.exposure import ExposureCounts
+from ratings.maths.pairing import Candidate
 from ratings.models import Contest, Vote
-from ratings.models.database import snapshot
-from ratings.voting.ballots import Ballot, pack_hand, unpack_hand
-from ratings.voting.seats import Card, Record, Seat
+from ratings.models.database import consistent_read
+from ratings.voting.ballots import Ballot, pack_ballots, unpack_ballots
+from ratings.voting.context import BallotItem, RatingRow, VoterContext
 
 Row = tuple[Any, ...]
 
 _CONTEST_COLUMNS = [f'c."{field.column}"' for field in Contest._meta.concrete_fields]
 
-_LOCK_LEDGER = """
-    SELECT 1 FROM ratings_ledger
+_LOCK_CONTEST = """
+    SELECT 1 FROM ratings_contestcounters
     WHERE contest_id = (SELECT id FROM ratings_contest WHERE slug = ?) FOR UPDATE"""
 
 _SEAT = f"""
     SELECT {", ".join(_CONTEST_COLUMNS)},
-        l.fixed_k, l.generation, l.sealed, l.last_number, l.active_items, l.items_stamp,
+        l.fixed_k, l.generation, l.undo_floor_id, l.last_item, l.active_items, l.items_stamp,
         v.revoked, v.id, v.name, v.invited, v.excluded, v.votes, v.skips, v.last_serial,
-        v.earned_ballots, v.undoable, v.answered_at, v.rested_at, v.hand, v.first_hand, v.memory
+        v.earned_ballots, v.undoable, v.answered_at, v.refilled_at,
+        v.pending_ballots, v.first_ballots, v.exposure
     FROM ratings_contest c
-    JOIN ratings_ledger l ON l.contest_id = c.id
+    JOIN ratings_contestcounters l ON l.contest_id = c.id
     LEFT JOIN ratings_voter v ON v.contest_id = c.id AND v.key = ? AND v.clearing_id IS NULL
     WHERE c.slug = ? AND NOT c.deleted"""
 _LEDGER_FROM, _VOTER_FROM = len(_CONTEST_COLUMNS), len(_CONTEST_COLUMNS) + 6
@@ -52,7 +53,7 @@ _PAIR = f"""
     SELECT i.number, r.elo, r.wins, r.losses, r.ties, r.last_vote {_ITEMS_WITH_RATINGS}
         AND i.number IN (?, ?)"""
 
-_ENTRIES = f"""
+_CANDIDATES = f"""
     SELECT i.number, COALESCE(r.elo, {START}), COALESCE(r.wins + r.losses + r.ties, 0)
     {_ITEMS_WITH_RATINGS}"""
 
@@ -106,7 +107,7 @@ def writing() -> Iterator["Statements"]:
 def reading() -> Iterator["Statements"]:
     """One moment's state, read without any lock."""
     connection = connections[DEFAULT_DB_ALIAS]
-    with snapshot(), connection.wrap_database_errors:
+    with consistent_read(), connection.wrap_database_errors:
         yield Statements(connection)
 
 
@@ -124,56 +125,65 @@ class Statements:
         rows: list[Row] = self._run(sql, values).fetchall()
         return rows
 
-    def take_seat(self, slug: str, key: str) -> Seat | None:
+    def lock_voter(self, slug: str, key: str) -> VoterContext | None:
         """Lock the contest, then read it and its voter. On SQLite, BEGIN has taken the lock."""
         if not self._sqlite:
-            self._run(_LOCK_LEDGER, (slug,))
-        return self.read_seat(slug, key)
+            self._run(_LOCK_CONTEST, (slug,))
+        return self.read_voter(slug, key)
 
-    def read_seat(self, slug: str, key: str) -> Seat | None:
+    def read_voter(self, slug: str, key: str) -> VoterContext | None:
         """None if there is no such contest, or the key is that of a revoked invitation."""
         rows = self._rows(_SEAT, (key, slug))
         if not (rows and key):
             return None
         row = rows[0]
-        contest, ledger = _contest_from(row[:_LEDGER_FROM]), row[_LEDGER_FROM:_VOTER_FROM]
-        revoked, *voter, hand, first_hand, memory = row[_VOTER_FROM:]
+        contest, counters = _contest_from(row[:_LEDGER_FROM]), row[_LEDGER_FROM:_VOTER_FROM]
+        revoked, *voter, pending_ballots, first_ballots, exposure = row[_VOTER_FROM:]
         if revoked is None:
-            visitor = Seat(contest, key, *ledger)
+            visitor = VoterContext(contest, key, *counters)
             ((visitor.last_serial,),) = self._rows(_LAST_CLEARED_SERIAL, (contest.pk, key))
             return visitor
-        fields: Row = (*ledger, *voter, unpack_hand(hand), unpack_hand(first_hand), Memory(memory))
-        return None if revoked else Seat(contest, key, *fields)
+        fields: Row = (
+            *counters,
+            *voter,
+            unpack_ballots(pending_ballots),
+            unpack_ballots(first_ballots),
+            ExposureCounts(exposure),
+        )
+        return None if revoked else VoterContext(contest, key, *fields)
 
-    def save_seat(self, seat: Seat, counted_votes: int = 0) -> None:
+    def save_voter(self, voter: VoterContext, counted_votes: int = 0) -> None:
         self._run(
             """UPDATE ratings_voter SET votes = ?, skips = ?, last_serial = ?, earned_ballots = ?,
-                undoable = ?, answered_at = ?, rested_at = ?, hand = ?, memory = ? WHERE id = ?""",
+                undoable = ?, answered_at = ?, refilled_at = ?,
+                pending_ballots = ?, exposure = ? WHERE id = ?""",
             (
-                seat.votes,
-                seat.skips,
-                seat.last_serial,
-                seat.earned_ballots,
-                seat.undoable,
-                seat.answered_at,
-                seat.rested_at,
-                pack_hand(seat.hand),
-                bytes(seat.memory),
-                seat.voter_id,
+                voter.votes,
+                voter.skips,
+                voter.last_serial,
+                voter.earned_ballots,
+                voter.undoable,
+                voter.answered_at,
+                voter.refilled_at,
+                pack_ballots(voter.pending_ballots),
+                bytes(voter.exposure),
+                voter.voter_id,
             ),
         )
         self._run(
-            """UPDATE ratings_ledger SET votes = votes + ?, version = version + 1
+            """UPDATE ratings_contestcounters SET votes = votes + ?, version = version + 1
             WHERE contest_id = ?""",
-            (counted_votes, seat.contest.pk),
+            (counted_votes, voter.contest.pk),
         )
 
-    def pair_records(self, seat: Seat, ballot: Ballot) -> dict[int, Record]:
+    def pair_ratings(self, voter: VoterContext, ballot: Ballot) -> dict[int, RatingRow]:
         """The records of those of the ballot's items that are still in the contest."""
-        rows = self._rows(_PAIR, (seat.generation, seat.contest.pk, ballot.left, ballot.right))
-        return {row[0]: Record() if row[1] is None else Record(*row[1:]) for row in rows}
+        rows = self._rows(_PAIR, (voter.generation, voter.contest.pk, ballot.left, ballot.right))
+        return {row[0]: RatingRow() if row[1] is None else RatingRow(*row[1:]) for row in rows}
 
-    def save_records(self, contest_id: int, generation: int, records: Mapping[int, Record]) -> None:
+    def save_ratings(
+        self, contest_id: int, generation: int, records: Mapping[int, RatingRow]
+    ) -> None:
         self._run(
             f"""INSERT INTO ratings_rating
                 (contest_id, generation, number, elo, wins, losses, ties, last_vote)
@@ -189,63 +199,71 @@ class Statements:
         )
 
     def append_vote(
-        self, seat: Seat, ballot: Ballot, choice: int, before: tuple[Record, Record] | None
+        self,
+        voter: VoterContext,
+        ballot: Ballot,
+        choice: int,
+        before: tuple[RatingRow, RatingRow] | None,
     ) -> int:
         """`before` is None for a vote that moves no rating. Returns the vote's id."""
         past = [None] * 4 if before is None else [v for r in before for v in (r.elo, r.last_vote)]
-        values = (seat.contest.pk, seat.voter_id, *ballot, choice, seat.answered_at, *past)
+        values = (voter.contest.pk, voter.voter_id, *ballot, choice, voter.answered_at, *past)
         if self._sqlite:
             return int(self._run(_APPEND, values).lastrowid)
         return int(self._rows(f"{_APPEND} RETURNING id", values)[0][0])
 
-    def meetings(self, number: int, last_vote: int | None) -> list[Row]:
+    def match_history(self, number: int, last_vote: int | None) -> list[Row]:
         """An item's counted votes since the last recompute, in order.
 
         Each is its opponent, its half points, and its own rating before.
         """
         return self._rows(_MEETINGS, (number, last_vote))
 
-    def save_befores(self, votes: Sequence[Vote]) -> None:
+    def save_ratings_before(self, votes: Sequence[Vote]) -> None:
         for vote in votes:
             self._run(
                 "UPDATE ratings_vote SET left_before = ?, right_before = ? WHERE id = ?",
                 (vote.left_before, vote.right_before, vote.pk),
             )
 
-    def cards(self, seat: Seat, numbers: Collection[int]) -> dict[int, Card]:
+    def ballot_items(self, voter: VoterContext, numbers: Collection[int]) -> dict[int, BallotItem]:
         """The cards of those items that are still in the contest."""
         rows = self._rows(
             f"""SELECT number, title, description, link, picture, width, height FROM ratings_item
             WHERE contest_id = ? AND status = 'active' AND number IN ({_marks(len(numbers))})""",
-            (seat.contest.pk, *numbers),
+            (voter.contest.pk, *numbers),
         )
-        return {row[0]: Card(*row[1:]) for row in rows}
+        return {row[0]: BallotItem(*row[1:]) for row in rows}
 
-    def items_by(self, seat: Seat, author_key: str) -> set[int]:
+    def items_by(self, voter: VoterContext, author_key: str) -> set[int]:
         sql = "SELECT number FROM ratings_item WHERE contest_id = ? AND author_key = ?"
-        return {number for (number,) in self._rows(sql, (seat.contest.pk, author_key))}
+        return {number for (number,) in self._rows(sql, (voter.contest.pk, author_key))}
 
-    def judged_against(self, seat: Seat, item: int, opponents: Sequence[int]) -> set[int]:
+    def judged_against(self, voter: VoterContext, item: int, opponents: Sequence[int]) -> set[int]:
         """Those of `opponents` that the voter has judged, or skipped, together with `item`."""
         sql = f"SELECT * FROM (VALUES {','.join(['(?)'] * len(opponents))}) AS opponents {_JUDGED}"
-        return {row[0] for row in self._rows(sql, (*opponents, *2 * (seat.voter_id, item)))}
+        return {row[0] for row in self._rows(sql, (*opponents, *2 * (voter.voter_id, item)))}
 
-    def entries(self, seat: Seat, numbers: Collection[int] | None = None) -> list[Entry]:
+    def candidates(
+        self, voter: VoterContext, numbers: Collection[int] | None = None
+    ) -> list[Candidate]:
         """Active items as pairing sees them: all, or those among `numbers`."""
         sql = (
-            _ENTRIES if numbers is None else f"{_ENTRIES} AND i.number IN ({_marks(len(numbers))})"
+            _CANDIDATES
+            if numbers is None
+            else f"{_CANDIDATES} AND i.number IN ({_marks(len(numbers))})"
         )
-        rows = self._rows(sql, (seat.generation, seat.contest.pk, *(numbers or ())))
-        return list(map(Entry._make, rows))
+        rows = self._rows(sql, (voter.generation, voter.contest.pk, *(numbers or ())))
+        return list(map(Candidate._make, rows))
 
-    def active_numbers(self, seat: Seat) -> list[int]:
+    def active_numbers(self, voter: VoterContext) -> list[int]:
         sql = "SELECT number FROM ratings_item WHERE contest_id = ? AND status = 'active'"
-        return sorted(number for (number,) in self._rows(sql, (seat.contest.pk,)))
+        return sorted(number for (number,) in self._rows(sql, (voter.contest.pk,)))
 
-    def leaders(self, seat: Seat, count: int) -> list[int]:
+    def leaders(self, voter: VoterContext, count: int) -> list[int]:
         rows = self._rows(
             """SELECT number FROM ratings_rating WHERE contest_id = ? AND generation = ?
             ORDER BY elo DESC, number LIMIT ?""",
-            (seat.contest.pk, seat.generation, count),
+            (voter.contest.pk, voter.generation, count),
         )
         return [number for (number,) in rows]

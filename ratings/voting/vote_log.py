@@ -9,8 +9,8 @@ import numpy as np
 from django.db.models import Max, Q
 
 from ratings.maths.log import Floats, Ints, Log
-from ratings.models import Choice, Contest, Ledger, Vote
-from ratings.models.database import rows_of, snapshot
+from ratings.models import Choice, Contest, ContestCounters, Vote
+from ratings.models.database import consistent_read, rows_of
 from ratings.models.votes import VOID
 
 _CHUNK = 20_000
@@ -41,7 +41,7 @@ def counted_later(contest: Contest) -> Callable[[], Votes]:
     Reading takes seconds, and a snapshot held that long lets SQLite's log grow and slow every vote.
     Outside one, the only change that can slip in is an undo, which makes the result stale anyway.
     """
-    with snapshot():
+    with consistent_read():
         return partial(read, contest, 0, last_vote_id(contest), without=voter_ids(contest, VOID))
 
 
@@ -67,7 +67,7 @@ def read(
     table = np.concatenate(chunks)
     del chunks
     kept = ~np.isin(table["voter"], list(without))
-    size = Ledger.objects.values_list("last_number", flat=True).get(contest=contest) + 1
+    size = ContestCounters.objects.values_list("last_item", flat=True).get(contest=contest) + 1
     log = Log(size, table["left"][kept], table["right"][kept], table["choice"][kept])
     return Votes(log, table["voter"][kept], table["time"][kept] if timed else np.empty(0))
 

@@ -6,8 +6,8 @@ class Sender {
   static #SOMEONE_ELSE = "This page is out of date: someone else now votes in this browser.";
   #notice = document.getElementById("uncounted");
   #url = this.#notice.dataset.url;
-  #guest = this.#notice.dataset.guest;
-  #latestGuestKey = `facemash guest ${this.#notice.dataset.contest} ${this.#notice.dataset.field}`;
+  #invitee = this.#notice.dataset.guest;
+  #latestInviteeKey = `facemash guest ${this.#notice.dataset.contest} ${this.#notice.dataset.field}`;
   #refusal = "";
   #uncounted;
   /** Why the last click got no answer. */
@@ -21,12 +21,12 @@ class Sender {
       changed();
     };
     // A guest's clicks follow their invitation to any new address of the contest.
-    const name = this.#guest || this.#url;
+    const name = this.#invitee || this.#url;
     this.#uncounted = new Uncounted(this.#notice, name, this.changed);
     this.outbox = new Outbox(name, (entry) => this.#send(entry), this.changed);
 
-    withStorage((storage) => storage.setItem(this.#latestGuestKey, this.#guest));
-    addEventListener("storage", ({ key }) => key === this.#latestGuestKey && this.changed());
+    withStorage((storage) => storage.setItem(this.#latestInviteeKey, this.#invitee));
+    addEventListener("storage", ({ key }) => key === this.#latestInviteeKey && this.changed());
 
     // A last try for clicks under way. They also stay in the outbox for the next visit.
     addEventListener("pagehide", () => {
@@ -39,11 +39,11 @@ class Sender {
 
   /** Why this page can no longer speak for its voter, or "". */
   get halted() {
-    const latest = withStorage((storage) => storage.getItem(this.#latestGuestKey)) ?? this.#guest;
-    return latest === this.#guest ? this.#refusal : Sender.#SOMEONE_ELSE;
+    const latest = withStorage((storage) => storage.getItem(this.#latestInviteeKey)) ?? this.#invitee;
+    return latest === this.#invitee ? this.#refusal : Sender.#SOMEONE_ELSE;
   }
 
-  /** One request through htmx. Resolves to `{ result, html }` or `{ result, said }`, if it was answered. */
+  /** One request through htmx. Resolves to `{ result, html }` or `{ result, message }`, if it was answered. */
   async request(method, address, values) {
     let xhr;
     const handler = (_, response) => (xhr = response.xhr);
@@ -53,9 +53,9 @@ class Sender {
     this.trouble = explained ? text : "No connection.";
 
     const tally = new DOMParser().parseFromString(text, "text/html").getElementById("tally");
-    if (tally?.dataset.guest === this.#guest) return { result: tally.dataset.result, html: text };
+    if (tally?.dataset.guest === this.#invitee) return { result: tally.dataset.result, html: text };
     // A guest can come back by their link. Anyone else whom the site has forgotten cannot.
-    if (explained && xhr.status === 400 && !this.#guest) return { result: "NOT_OURS", said: text };
+    if (explained && xhr.status === 400 && !this.#invitee) return { result: "NOT_OURS", message: text };
     if (tally) this.#refusal = Sender.#SOMEONE_ELSE;
     else if (explained && [400, 403, 404].includes(xhr.status)) this.#refusal = text;
     // Anything else may be a proxy's error or a Wi-Fi sign-in page, and confirms nothing.

@@ -2,21 +2,21 @@
 // while the vote goes through the outbox.
 {
   const byId = (id) => document.getElementById(id);
-  const [booth, ballots, undoForm, zoom] = ["booth", "ballots", "undo", "zoom"].map(byId);
+  const [area, ballots, undoForm, zoom] = ["ballot-area", "ballots", "undo", "zoom"].map(byId);
   const undoButton = undoForm.querySelector("button");
   const tokenOf = (form) => form.elements.ballot.value;
   const forms = () => [...ballots.querySelectorAll(".ballot")];
-  const saidLine = () => byId("tally").querySelector(".said");
+  const messageLine = () => byId("tally").querySelector(".said");
   const heldTokens = () => byId("tally").dataset.held.split(" ").filter(Boolean);
 
   // A double click or a held key must not answer the next ballot too.
-  const DEAF_MS = 200;
+  const IGNORE_INPUT_MS = 200;
   const DOUBLE_CLICK_MS = 400;
 
   let shown = forms()[0];
   let shownAt = -Infinity;
   let undoTimer;
-  let wantsHand = false;
+  let wantsBallots = false;
   let focusOn = null;
   let announcedNote;
 
@@ -25,13 +25,13 @@
   const keys = new Keys(ballots);
   const pictures = new Pictures(ballots, announceFailedPicture);
 
-  function answered({ html, said }) {
+  function answered({ html, message }) {
     if (html) swapIn(html);
     else {
-      saidLine().textContent = said;
-      wantsHand = true;
+      messageLine().textContent = message;
+      wantsBallots = true;
     }
-    announce(saidLine().textContent);
+    announce(messageLine().textContent);
   }
 
   function swapIn(html) {
@@ -53,12 +53,12 @@
     pictures.watch();
   }
 
-  async function fetchHand() {
-    wantsHand = false;
-    const said = saidLine().textContent;
+  async function fetchBallots() {
+    wantsBallots = false;
+    const message = messageLine().textContent;
     const reply = await sender.request("GET", location.href);
     if (reply?.html) swapIn(reply.html);
-    saidLine().textContent = said;
+    messageLine().textContent = message;
     // After any other failure, rendering would only ask again at once.
     if (reply?.html || sender.halted) sender.changed();
   }
@@ -67,24 +67,24 @@
     const waiting = outbox.entries;
     const spent = waiting.map((entry) => entry.values.ballot);
     forms().filter((form) => spent.includes(tokenOf(form))).forEach((form) => form.remove());
-    booth.classList.toggle("undoing", waiting.some((entry) => entry.path === "undo/"));
-    booth.classList.toggle("sending", waiting.length > 0);
-    booth.classList.toggle("failing", outbox.failing);
-    booth.inert = Boolean(sender.halted);
-    if (booth.inert) zoom.close();
+    area.classList.toggle("undoing", waiting.some((entry) => entry.path === "undo/"));
+    area.classList.toggle("sending", waiting.length > 0);
+    area.classList.toggle("failing", outbox.failing);
+    area.inert = Boolean(sender.halted);
+    if (area.inert) zoom.close();
 
     const note = byId("unconfirmed");
     const clicks = `${waiting.length} ${waiting.length === 1 ? "click" : "clicks"}`;
     const text = outbox.failing ? `${sender.trouble} ${clicks} not saved yet. Trying again…` : `Saving ${clicks}…`;
     if (outbox.failing && note.textContent !== text) announce(text);
     note.textContent = text;
-    note.hidden = !waiting.length || booth.inert;
+    note.hidden = !waiting.length || area.inert;
 
     const current = forms()[0] ?? ballots.querySelector(".ending");
     if (current && current !== shown) present(current);
     announceFailedPicture();
     const lacksBallots = !current && heldTokens().length > 0;
-    if (!waiting.length && !booth.inert && (wantsHand || lacksBallots)) fetchHand();
+    if (!waiting.length && !area.inert && (wantsBallots || lacksBallots)) fetchBallots();
   }
 
   function present(current) {
@@ -116,14 +116,14 @@
 
   function choose(choice, clicks = 0) {
     const form = forms()[0];
-    const deaf = clicks > 1 ? DOUBLE_CLICK_MS : DEAF_MS;
-    if (!form || booth.matches(".undoing") || performance.now() - shownAt < deaf) return;
+    const tooSoon = clicks > 1 ? DOUBLE_CLICK_MS : IGNORE_INPUT_MS;
+    if (!form || area.matches(".undoing") || performance.now() - shownAt < tooSoon) return;
     if (choice !== "skip" && !pictures.areReady(form)) return;
     // Whoever tabbed into the ballot stays in the next one, on the same button.
     const focused = form.querySelector(":focus-visible");
     focusOn = focused && (focused.value || "left");
     undoForm.elements.ballot.value = tokenOf(form);
-    offerUndo(Number(booth.dataset.undoSeconds));
+    offerUndo(Number(area.dataset.undoSeconds));
     outbox.add({ path: "vote/", values: { ballot: tokenOf(form), choice } });
     render();
   }
@@ -143,7 +143,7 @@
     zoom.showModal();
   }
 
-  booth.addEventListener("click", (event) => {
+  area.addEventListener("click", (event) => {
     const target = event.target.closest("[name=choice], #undo button, .zoom, #zoom");
     if (!target) return;
     event.preventDefault();
@@ -159,7 +159,7 @@
   });
 
   addEventListener("keydown", (event) => {
-    if (zoom.open || booth.inert) return;
+    if (zoom.open || area.inert) return;
     const action = keys.actionOf(event);
     if (action || event.repeat && event.key === "Enter") event.preventDefault();
     if (!action || event.repeat) return;
@@ -174,11 +174,11 @@
   // Back may bring the page out of the browser's memory, with ballots answered since.
   addEventListener("pageshow", (event) => {
     if (!event.persisted) return;
-    wantsHand = true;
+    wantsBallots = true;
     outbox.flush();
   });
 
-  offerUndo(Number(booth.dataset.undoLeft));
+  offerUndo(Number(area.dataset.undoLeft));
   tidy();
   render();
   outbox.flush();

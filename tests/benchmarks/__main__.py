@@ -5,10 +5,10 @@ import subprocess
 import sys
 
 from tests.benchmarks import bursts, clicks, commands, entries, pages, voting
-from tests.benchmarks.workshop import Workshop
+from tests.benchmarks.fixtures import Fixtures
 
 
-def fit(shop):
+def fit(fixtures):
     print("\n## The Bradley–Terry fit\n", flush=True)
     subprocess.run([sys.executable, "-m", "tests.benchmarks.fit_speed"], check=True)
 
@@ -32,5 +32,5 @@ parser.add_argument(
     "parts", nargs="*", metavar="part", help=f"of {', '.join(PARTS)}; by default all"
 )
 for name in parser.parse_args().parts or PARTS:
-    with Workshop() as shop:
-        PARTS[name](shop)
+    with Fixtures() as fixtures:
+        PARTS[name](fixtures)

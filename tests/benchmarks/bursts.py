@@ -8,7 +8,7 @@ from statistics import median
 
 import httpx
 
-from tests.benchmarks.workshop import heading, row, settle
+from tests.benchmarks.fixtures import heading, row, settle
 from tests.faults.slow_requests import SlowVote
 from tests.files.samples import jpeg_claiming
 from tests.forms import form_with
@@ -89,9 +89,9 @@ def stalling(site):
     return work
 
 
-def requests(shop):
+def requests(fixtures):
     heading("Votes during a burst", *COLUMNS)
-    site = shop.large().add_list("small", 100)
+    site = fixtures.large().add_list("small", 100)
     site.run("configure", "small", "allows_entries=true")
     site.start().client().get("/c/bench/leaderboard/")
     settle(site).stop()
@@ -103,10 +103,10 @@ def requests(shop):
     while_voting(site.start(), "small", "1,200 unfinished requests", stalling(site))
 
 
-def changes(shop):
+def changes(fixtures):
     heading("Votes during an owner's change", *COLUMNS)
     for size in (20_000, 200_000):
-        site = shop.site().add_list("bench", size).start()
+        site = fixtures.site().add_list("bench", size).start()
         rows = "".join(f"Item {n + 1},Member {n % 500}\n" for n in range(size))
         (site.folder / "credits.csv").write_text(f"title,author\n{rows}")
         name = f"Giving {size:,} items their authors"
@@ -115,7 +115,7 @@ def changes(shop):
         )
         site.stop()
 
-    site = shop.contest(100, 200_000).add_list("small", 100)
+    site = fixtures.contest(100, 200_000).add_list("small", 100)
     with site.connect() as database:
         database.execute("UPDATE ratings_voter SET imported = false, answered_at = 1")
     owner = site.start().admin()

@@ -4,7 +4,7 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 
 from tests.benchmarks.commands import make_photos
-from tests.benchmarks.workshop import heading, row
+from tests.benchmarks.fixtures import heading, row
 from tests.browser.acting import expect_votes
 from tests.browser.conftest import DESKTOP, PHONE, launch
 
@@ -35,8 +35,8 @@ _WEIGHT = """["navigation", "resource"].flatMap((kind) => performance.getEntries
   .reduce((sum, entry) => sum + entry.transferSize, 0)"""
 
 
-def clicks(shop):
-    site = shop.site()
+def clicks(fixtures):
+    site = fixtures.site()
     site.run("import_items", "photos", make_photos(site.folder / "photos", 100), "--open")
     site.start()
     heading(

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from tests.benchmarks.workshop import LARGE_ITEMS, LARGE_VOTES, heading, measured, measured_on, row
+from tests.benchmarks.fixtures import LARGE_ITEMS, LARGE_VOTES, heading, measured, measured_on, row
 
 PEERS = (sys.executable, Path(__file__).with_name("peers.py"))
 PHOTOS = 300
@@ -33,16 +33,16 @@ COMMANDS = {
 }
 
 
-def votes(shop):
+def votes(fixtures):
     sizes = [(10, 200), (10_000, 100_000), (1000, LARGE_VOTES), (LARGE_ITEMS, LARGE_VOTES)]
     results, ratios = {}, []
     for items, count in sizes:
-        site, log = shop.site(), shop.log(items, count)
+        site, log = fixtures.site(), fixtures.log(items, count)
         site.run("verify")
         bare, _ = measured([*PEERS, "votes", log, site.folder / "bare.sqlite3"])
         own = {"import_votes": measured_on(site, "import_votes", "bench", log)}
         own |= {name: measured_on(site, *arguments) for name, arguments in COMMANDS.items()}
-        own["restore"] = measured_on(shop.site(), "restore", site.folder / "backup.zip")
+        own["restore"] = measured_on(fixtures.site(), "restore", site.folder / "backup.zip")
         titles = site.folder / "titles.txt"
         titles.write_text("\n".join(f"Title {n}" for n in range(items)))
         own["import_items, a list"] = measured_on(site, "import_items", "list", titles)
@@ -75,10 +75,10 @@ def make_photos(folder, count):
     return folder
 
 
-def pictures(shop):
-    folder, site = make_photos(shop.folder / "photos", PHOTOS), shop.site()
+def pictures(fixtures):
+    folder, site = make_photos(fixtures.folder / "photos", PHOTOS), fixtures.site()
     site.run("verify")
-    plain, _ = measured([*PEERS, "pictures", folder, shop.folder / "resized"])
+    plain, _ = measured([*PEERS, "pictures", folder, fixtures.folder / "resized"])
     own, megabytes = measured_on(site, "import_items", "photos", folder)
     assert len(site.export("photos")) == PHOTOS
     heading(f"Importing {PHOTOS} twelve-megapixel photos", "Facemash", "Plain Pillow loop", "Ratio")

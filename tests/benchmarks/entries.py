@@ -11,7 +11,7 @@ import pillow_heif
 import psutil
 from PIL import Image
 
-from tests.benchmarks.workshop import heading, row
+from tests.benchmarks.fixtures import heading, row
 from tests.files.samples import jpeg_claiming, jpeg_in_scans, picture, webp_claiming
 from tests.sites import post
 
@@ -89,8 +89,8 @@ def enter(client, data):
     return reason[1] if reason else f"Status {reply.status_code}"
 
 
-def measure(shop, data, count=AT_ONCE):
-    site = shop.site().add_list("bench", 2)
+def measure(fixtures, data, count=AT_ONCE):
+    site = fixtures.site().add_list("bench", 2)
     with site.connect() as database:
         database.execute("UPDATE ratings_contest SET allows_entries = true")
     server = psutil.Process(site.start("--workers", 4).process.pid)
@@ -112,8 +112,8 @@ def measure(shop, data, count=AT_ONCE):
     return f"{before:.0f}", f"{peak:.0f}", f"{after:.0f}", said
 
 
-def memory(shop):
+def memory(fixtures):
     title = f"{AT_ONCE} entries at once: MB in all the processes of a server with four workers"
     heading(title, "Picture", "Before", "Peak", "After", "Outcome")
     for name, make in PICTURES.items():
-        row(name, *measure(shop, make()))
+        row(name, *measure(fixtures, make()))

@@ -42,7 +42,7 @@ def share_of(seeds, share):
 def held(truth, log):
     """The shares of ratings, of the top ten's ratings and of ranks held, and the median margin."""
     result, certainty = analysed(log)
-    voted = np.flatnonzero(result.group >= 0)
+    voted = np.flatnonzero(result.component >= 0)
     truth = truth[voted - 1] - truth[voted - 1].mean() + START
     inside = (result.low[voted] <= truth) & (truth <= result.high[voted])
     rank = np.argsort(np.argsort(-truth)) + 1

@@ -44,7 +44,7 @@ def leak(size, seed, visits, answers, votes, **options):
     seen = []
     for _ in range(visits):
         watcher = site.arrive(honest(truth, rng) if votes else lambda *_: None, answers)
-        while watcher.patience and watcher.hand:
+        while watcher.patience and watcher.pending_ballots:
             site.answer(watcher)
         seen += map(tuple, watcher.had)
     return abs(spearmanr(order_from(seen, size), site.table.elo[1:]).statistic)

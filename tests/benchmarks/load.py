@@ -46,7 +46,7 @@ class _Voter:
         self.socket.sendall(f"GET /c/{slug}/ HTTP/1.1\r\n".encode() + host + b"\r\n")
         while not (reply := self.receive()):
             pass
-        self.hand = deque(_FORM.findall(reply))
+        self.pending_ballots = deque(_FORM.findall(reply))
         self.headers = (
             host + f"Origin: http://127.0.0.1:{port}\r\n".encode() + b"HX-Request: true\r\n"
             b"Content-Type: application/x-www-form-urlencoded\r\n"
@@ -54,7 +54,7 @@ class _Voter:
         )
 
     def vote(self):
-        action, csrf, ballot, left, right = self.hand.popleft()
+        action, csrf, ballot, left, right = self.pending_ballots.popleft()
         # Each item has a hidden strength, so that pairing has something to find.
         lead = int(left) * 7919 % 600 - int(right) * 7919 % 600
         choice = b"left" if random.random() < 1 / (1 + 10 ** (-lead / 400)) else b"right"
@@ -95,10 +95,10 @@ def vote_for(port, slug, seconds):
                 now = time.perf_counter()
                 if reply.startswith(b"HTTP/1.1 200") and (slug == "floor" or b'"SAVED"' in reply):
                     load.waits.append(now - voter.sent_at)
-                    voter.hand += _FORM.findall(reply)
+                    voter.pending_ballots += _FORM.findall(reply)
                 else:
                     load.errors += 1
-                if now - started < seconds and voter.hand:
+                if now - started < seconds and voter.pending_ballots:
                     voter.vote()
                 else:
                     waiting.unregister(voter.socket).fileobj.close()

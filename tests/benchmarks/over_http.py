@@ -13,7 +13,7 @@ from statistics import mean, stdev
 import httpx
 
 from ratings.maths import elo
-from tests.benchmarks.workshop import Workshop, heading, row
+from tests.benchmarks.fixtures import Fixtures, heading, row
 from tests.voters import Visitor
 
 ITEMS, VOTES, REQUESTS = 100, 2000, 500
@@ -49,7 +49,7 @@ class Contest:
             while len(present) < 6:
                 present[self.arrive()] = self.rng.randint(20, 60)
             voter = self.rng.choice(list(present))
-            voter.vote(self.honestly(voter.hand[0]))
+            voter.vote(self.honestly(voter.pending_ballots[0]))
             present[voter] -= 1
             if not present[voter]:
                 del present[voter]
@@ -87,7 +87,9 @@ def cheats(site, runs):
             contest.crowd(VOTES)
             cheat = contest.arrive()
             for _ in range(REQUESTS - 1):
-                choice = cheat.hand and contest.backing(cheat.hand[0], otherwise)
+                choice = cheat.pending_ballots and contest.backing(
+                    cheat.pending_ballots[0], otherwise
+                )
                 cheat.vote(choice) if choice else cheat.reload()
             ranks.append(contest.leaderboard().index(contest.favourite) + 1)
         row(tactic, runs, f"{mean(ranks):.0f}", min(ranks), sum(rank <= 10 for rank in ranks))
@@ -109,10 +111,10 @@ def flags(site, runs):
         rng.shuffle(turns)
         for voter, side in turns:
             if voter:
-                voter.vote(side or contest.honestly(voter.hand[0]))
+                voter.vote(side or contest.honestly(voter.pending_ballots[0]))
                 continue
             fresh = contest.arrive()
-            for ballot in fresh.hand:
+            for ballot in fresh.pending_ballots:
                 if contest.favourite in ballot.pair:
                     fresh.send(ballot, contest.backing(ballot, None))
                     kinds[fresh] = "A stuffer's cookies"
@@ -133,8 +135,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=10, help="winners get four times as many")
     runs = parser.parse_args().runs
-    with Workshop() as shop:
-        site = shop.site().start()
+    with Fixtures() as fixtures:
+        site = fixtures.site().start()
         winners(site, 4 * runs)
         cheats(site, runs)
         flags(site, runs)

@@ -3,7 +3,7 @@
 import time
 from statistics import median
 
-from tests.benchmarks.workshop import LARGE_ITEMS, LARGE_VOTES, heading, row, settle
+from tests.benchmarks.fixtures import LARGE_ITEMS, LARGE_VOTES, heading, row, settle
 
 _REPEATS = 21
 _STARTS = 7
@@ -37,9 +37,9 @@ def seconds_to_get(client, path):
     return time.perf_counter() - started
 
 
-def pages(shop):
+def pages(fixtures):
     sizes = [(10, 200), (100, 2000), (10_000, 100_000)]
-    sites = [*(shop.contest(*size) for size in sizes), shop.large()]
+    sites = [*(fixtures.contest(*size) for size in sizes), fixtures.large()]
     clients = [site.start().admin() for site in sites]
     for site, client in zip(sites, clients, strict=True):
         # Twice, because the first visit to the voting page changes what the reports describe.
@@ -56,8 +56,8 @@ def pages(shop):
         row(name, *(f"{1000 * each:.1f}" for each in times), f"{times[3] / times[1]:.1f}×")
 
 
-def start(shop):
-    ours, floor = shop.site().add_list("bench", 100), shop.floor()
+def start(fixtures):
+    ours, floor = fixtures.site().add_list("bench", 100), fixtures.floor()
 
     def seconds_to_first_page(site, path):
         client = site.client()

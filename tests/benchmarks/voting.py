@@ -7,7 +7,7 @@ from statistics import median
 import pytest
 
 from tests.benchmarks import load
-from tests.benchmarks.workshop import LARGE_ITEMS, LARGE_VOTES, heading, row, settle
+from tests.benchmarks.fixtures import LARGE_ITEMS, LARGE_VOTES, heading, row, settle
 from tests.services import Postgres
 from tests.sites import ROOT, new_database
 
@@ -59,8 +59,8 @@ def against_floors(results, ours):
     report(ours, *results[ours], f"{ratios} the floors")
 
 
-def while_busy(shop, site):
-    importing = site.spawn("import_votes", "other", shop.log(LARGE_ITEMS, LARGE_VOTES))
+def while_busy(fixtures, site):
+    importing = site.spawn("import_votes", "other", fixtures.log(LARGE_ITEMS, LARGE_VOTES))
     onlookers = subprocess.Popen(
         [sys.executable, "-c", _ONLOOKERS, site.url, str(BUSY_SECONDS)], cwd=ROOT
     )
@@ -73,29 +73,29 @@ def while_busy(shop, site):
     return busy
 
 
-def on_sqlite(shop):
+def on_sqlite(fixtures):
     heading(f"Voting on SQLite, {load.VOTERS} voters", *COLUMNS)
     small, large = "Facemash, 100 items", f"Facemash, {LARGE_ITEMS:,} items, {LARGE_VOTES:,} votes"
     servers = {
-        "Floor": (shop.floor().start(), "floor"),
-        "Floor with one thread a worker": (shop.floor().start("--threads", 1), "floor"),
-        small: (shop.site().add_list("bench", 100).start(), "bench"),
-        large: (settle(shop.large().start()), "bench"),
+        "Floor": (fixtures.floor().start(), "floor"),
+        "Floor with one thread a worker": (fixtures.floor().start("--threads", 1), "floor"),
+        small: (fixtures.site().add_list("bench", 100).start(), "bench"),
+        large: (settle(fixtures.large().start()), "bench"),
     }
     results = in_turns(servers)
     against_floors(results, small)
     report(large, *results[large], f"{results[large][0] / results[small][0]:.2f}× 100 items")
     for name in (small, large):
         site = servers[name][0]
-        busy = while_busy(shop, site)
+        busy = while_busy(fixtures, site)
         ratio = f"{busy.rate / results[name][0]:.2f}× undisturbed"
         report(f"{name}, busy", busy.rate, busy.p99, busy.errors, ratio)
         site.run("verify", "bench")
 
 
-def on_postgresql(shop):
+def on_postgresql(fixtures):
     try:
-        server = shop.enter_context(Postgres())
+        server = fixtures.enter_context(Postgres())
     except pytest.skip.Exception as reason:
         print(f"\nPostgreSQL was not measured: {reason.msg}")
         return
@@ -105,17 +105,17 @@ def on_postgresql(shop):
         return {"DATABASE_URL": new_database(server.url)}
 
     small, large = "Facemash, 100 items", f"Facemash, {LARGE_ITEMS:,} items, {LARGE_VOTES:,} votes"
-    filled = shop.contest(LARGE_ITEMS, LARGE_VOTES, **database())
+    filled = fixtures.contest(LARGE_ITEMS, LARGE_VOTES, **database())
     with filled.connect() as connection:
         connection.execute("VACUUM ANALYZE")
     results = in_turns(
         {
-            "Floor": (shop.floor(**database()).start(), "floor"),
+            "Floor": (fixtures.floor(**database()).start(), "floor"),
             "Floor with one thread a worker": (
-                shop.floor(**database()).start("--threads", 1),
+                fixtures.floor(**database()).start("--threads", 1),
                 "floor",
             ),
-            small: (shop.site(**database()).add_list("bench", 100).start(), "bench"),
+            small: (fixtures.site(**database()).add_list("bench", 100).start(), "bench"),
             large: (settle(filled.start()), "bench"),
         }
     )

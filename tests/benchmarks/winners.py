@@ -134,7 +134,7 @@ def untuned(seeds):
         row(name, *sizes, *cells(plain), *cells(adaptive), change)
 
 
-def alone(seeds):
+def schema_transaction(seeds):
     heading("Items", "Votes", "Top", "One voter, random", "One voter, adaptive", "Crowd, adaptive")
     one_voter = {"at_once": 1, "patience": (10**6, 10**6)}
     for size, votes, places in [(30, 150, 3), (100, 500, 10), (100, 1500, 10)]:
@@ -220,7 +220,7 @@ def main():
     tables = {
         "headline": headline,
         "untuned": untuned,
-        "alone": alone,
+        "alone": schema_transaction,
         "attacks": attacked,
         "flags": flags,
     }

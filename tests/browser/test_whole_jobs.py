@@ -87,7 +87,7 @@ def test_a_camera_club(new_page, site):
     assert member.goto("/c/camera-club/leaderboard/").status == 403
     for link in links[1:3]:
         other = Visitor(site.client(), link)
-        while other.hand:
+        while other.pending_ballots:
             other.prefer(str)
 
     tab(owner, "Overview")

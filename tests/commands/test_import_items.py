@@ -48,10 +48,10 @@ def test_each_file_that_cannot_be_used_is_named_and_the_rest_are_added(tmp_path)
     for name, data in {"a.jpg": jpeg(1), "b.jpg": jpeg(1), "cut.jpg": jpeg(2)[:200]}.items():
         (folder / name).write_bytes(data)
     (folder / "readme.txt").write_text("These are our photos")
-    said = run("club", folder)
-    assert "Added 1 item. Skipped 1 duplicate. Could not use 2." in said
-    assert "cut.jpg" in said
-    assert "readme.txt" in said
+    message = run("club", folder)
+    assert "Added 1 item. Skipped 1 duplicate. Could not use 2." in message
+    assert "cut.jpg" in message
+    assert "readme.txt" in message
     assert Contest.objects.get().is_draft
 
 

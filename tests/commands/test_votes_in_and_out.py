@@ -170,7 +170,7 @@ def test_a_log_that_cannot_tell_two_namesakes_apart_is_refused(voted):
 def test_an_import_that_fails_half_way_shows_nothing_and_can_be_run_again(save, monkeypatch):
     contest, log = make_contest(2), save("winner,loser\nItem 1,New\nNew,Item 2\n")
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(items, "publish_staged", lambda ledger: 1 / 0)
+        patch.setattr(items, "publish_staged", lambda counters: 1 / 0)
         run("import_votes", "test", log)
     assert [row["votes"] for row in board("test")] == [0, 0]
     assert json.loads(run("export", "test", "votes", "--format", "json", "--all")) == []

@@ -19,10 +19,10 @@ def s3():
 
 
 @pytest.fixture(scope="session")
-def furnished(tmp_path_factory):
+def sample_site(tmp_path_factory):
     """A backup of the sample site on SQLite and disk, that site, and the people who use it."""
     site = Site(tmp_path_factory.mktemp("site"), DATABASE_URL=None)
     try:
-        yield sample.furnish(site)
+        yield sample.populate(site)
     finally:
         site.close()

@@ -14,14 +14,14 @@ FOLDER = Path(__file__).with_name("frozen")
 
 
 def freeze():
-    from tests.deployment.sample import furnish
+    from tests.deployment.sample import populate
     from tests.sites import ROOT, Site
 
     name = max((ROOT / "ratings" / "migrations").glob("0*.py")).stem
     FOLDER.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         with closing(Site(Path(folder), DATABASE_URL=None)) as site:
-            sample = furnish(site)
+            sample = populate(site)
         shutil.copyfile(sample.backup, FOLDER / f"{name}.zip")
     expected = json.dumps(sample.seen, indent=1, ensure_ascii=False)
     (FOLDER / f"{name}.json").write_text(f"{expected}\n", encoding="utf-8")

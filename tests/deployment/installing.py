@@ -41,7 +41,7 @@ def test_an_installed_command_serves_the_demo_outside_the_checkout(source, new_s
     owner = site.start("--demo").admin()
     assert len(list((tmp_path / "home").rglob("facemash.sqlite3"))) == 1
     voter = site.visitor("posters")
-    assert owner.get(voter.hand[0].left).headers["Content-Type"] == "image/jpeg"
+    assert owner.get(voter.pending_ballots[0].left).headers["Content-Type"] == "image/jpeg"
     assert result_of(voter.vote()) == "SAVED"
     pages = ["/", "/c/posters/", "/c/posters/leaderboard/", "/lab/", "/manage/posters/", "/admin/"]
     html = "".join(owner.get(page).raise_for_status().text for page in pages)

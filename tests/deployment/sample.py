@@ -34,7 +34,7 @@ class Sample:
     """Holds ballots in "drinks" that were dealt before the backup."""
 
 
-def furnish(site):
+def populate(site):
     for shade in range(4):
         (site.folder / f"photo_{shade}.jpg").write_bytes(jpeg(shade))
     (site.folder / "votes.csv").write_text(_LOG, encoding="utf-8")
@@ -53,16 +53,16 @@ def furnish(site):
         **{"pairing": "adaptive", "order": "elo", "closes_at": "2999-01-02T03:04"},
     )
     manage("photos/share/", names="Guest 1\nGuest 2\nGuest 3")
-    guests = [Visitor(site.client(), link) for link in _invitations(owner).values()]
-    for guest in guests[:2]:
-        assert {result_of(guest.vote(choice)) for choice in ("left", "tie", "skip")} == {"SAVED"}
+    invitees = [Visitor(site.client(), link) for link in _invitations(owner).values()]
+    for invitee in invitees[:2]:
+        assert {result_of(invitee.vote(choice)) for choice in ("left", "tie", "skip")} == {"SAVED"}
     with site.connect() as database:
         query = "SELECT id FROM ratings_voter WHERE name = 'Guest 2'"
         ((excluded,),) = database.execute(query).fetchall()
     manage(f"photos/voters/{excluded}/", excluded="yes")
-    guests[0].vote("right")
-    guests[0].vote("left")
-    assert result_of(guests[0].undo()) == "UNDONE"
+    invitees[0].vote("right")
+    invitees[0].vote("left")
+    assert result_of(invitees[0].undo()) == "UNDONE"
 
     voter = site.visitor("drinks")
     assert result_of(voter.vote()) == "SAVED"
@@ -98,9 +98,9 @@ def observe(site, owner):
 def assert_carries_on(site, seen):
     """The invitations still admit their guests, and new votes follow the old ones."""
     assert site.client().get("/c/photos/").status_code == 403
-    guest = Visitor(site.client(), seen["invitations"]["Guest 3"])
-    assert result_of(guest.vote()) == result_of(guest.vote("tie")) == "SAVED"
-    assert result_of(guest.undo()) == "UNDONE"
+    invitee = Visitor(site.client(), seen["invitations"]["Guest 3"])
+    assert result_of(invitee.vote()) == result_of(invitee.vote("tie")) == "SAVED"
+    assert result_of(invitee.undo()) == "UNDONE"
     *old, first, second = site.export("photos", "votes", "--all")
     assert old == seen["photos"]["votes"]
     assert (first["voter"], second["void"]) == ("Guest 3", "undone")

@@ -69,25 +69,25 @@ def test_nginx_tells_visitors_apart_and_they_cannot_pose_as_others(proxied):
 
 def test_invitation_tokens_stay_out_of_logs_and_referrers(proxied):
     site, nginx, browser = proxied
-    owner, guest = browser(), browser()
+    owner, invitee = browser(), browser()
     sign_in(owner)
     post(owner, "/manage/race/share/", names="Guest 1")
     (row,) = csv.DictReader(owner.get("/manage/race/invitations.csv").text.splitlines())
     link, token = row["link"], row["link"].rpartition("=")[2]
 
-    page = guest.get(link, follow_redirects=True)
+    page = invitee.get(link, follow_redirects=True)
     assert page.url == f"{nginx.url}/c/race/" and token not in page.text
     assert page.headers["Referrer-Policy"] == "same-origin"
-    guest.get("/static/icon.svg", headers={"Referer": link})
-    guest.get(f"http://127.0.0.1:{nginx.plain_port}/c/race/?invite={token}")
+    invitee.get("/static/icon.svg", headers={"Referer": link})
+    invitee.get(f"http://127.0.0.1:{nginx.plain_port}/c/race/?invite={token}")
 
     # Errors are where addresses get quoted: first ours, then nginx's.
     with site.connect() as database:
         database.execute("ALTER TABLE ratings_voter RENAME TO elsewhere")
-    failed = guest.get(link)
+    failed = invitee.get(link)
     assert failed.is_server_error and "Traceback" not in failed.text
     site.stop()
-    assert guest.get(link).status_code == 502
+    assert invitee.get(link).status_code == 502
     nginx.stop()
     assert "ratings_voter" in site.log and '/c/race/" 502' in nginx.logs
     assert token not in site.log + nginx.logs

@@ -13,7 +13,7 @@ from django.test import override_settings
 
 from ratings.backup import saving
 from ratings.editing import items
-from ratings.errors import BadFile
+from ratings.errors import InvalidInput
 from ratings.models import Contest, Status
 from ratings.storage import files
 from tests.crowds import Crowd, tally
@@ -28,7 +28,7 @@ def assert_is_the_sample(site, sample):
     site.start("--workers", 1)
     assert "First login" not in site.log
     assert observe(site, sample.owner) == sample.seen
-    ballot = sample.voter.hand[0]
+    ballot = sample.voter.pending_ballots[0]
     voted = site.client(cookies=sample.voter.client.cookies).post(
         ballot.action, data=ballot.fields | {"choice": "left"}, headers={"HX-Request": "true"}
     )
@@ -56,52 +56,53 @@ def altered(backup, path, member, change):
     return path
 
 
-def test_a_restored_site_is_the_same_and_is_never_overwritten(furnished, new_site):
-    assert stat.S_IMODE(furnished.backup.stat().st_mode) == 0o600
+def test_a_restored_site_is_the_same_and_is_never_overwritten(sample_site, new_site):
+    assert stat.S_IMODE(sample_site.backup.stat().st_mode) == 0o600
     site = new_site(template=None)
     # This leaves a key and empty tables, which are no site.
     site.run("verify")
     assert (
-        "2 contests, 8 items, 13 votes and 12 files" in site.run("restore", furnished.backup).stdout
+        "2 contests, 8 items, 13 votes and 12 files"
+        in site.run("restore", sample_site.backup).stdout
     )
     assert stat.S_IMODE((site.data / "secret_key").stat().st_mode) == 0o600
-    assert_is_the_sample(site, furnished)
+    assert_is_the_sample(site, sample_site)
     site.admin()
 
     before = site.export("photos", "votes")
-    assert "holds a site already" in refusal(site, "restore", furnished.backup)
+    assert "holds a site already" in refusal(site, "restore", sample_site.backup)
     assert site.export("photos", "votes") == before
 
 
-def test_a_site_moves_to_postgresql_and_s3_and_back(furnished, new_site, postgres, s3):
+def test_a_site_moves_to_postgresql_and_s3_and_back(sample_site, new_site, postgres, s3):
     site = new_site(DATABASE_URL=new_database(postgres.url), **s3.new_bucket("moved"))
-    site.run("restore", furnished.backup)
+    site.run("restore", sample_site.backup)
     site.run("backup", "moved.zip")
     assert [path.name for path in site.data.iterdir()] == ["secret_key"]
-    assert_is_the_sample(site, furnished)
+    assert_is_the_sample(site, sample_site)
 
     back = new_site(DATABASE_URL=None)
     back.run("restore", site.folder / "moved.zip")
     back.run("backup", "back.zip")
-    assert tables_in(back.folder / "back.zip") == tables_in(furnished.backup)
+    assert tables_in(back.folder / "back.zip") == tables_in(sample_site.backup)
 
 
-def test_a_site_moves_to_postgresql_within_its_own_folder(furnished, new_site, postgres):
+def test_a_site_moves_to_postgresql_within_its_own_folder(sample_site, new_site, postgres):
     site = new_site(DATABASE_URL=new_database(postgres.url))
-    shutil.copytree(furnished.site.data, site.data)
+    shutil.copytree(sample_site.site.data, site.data)
     pictures = set(site.data.glob("files/**/*.jpg"))
     broken = altered(
-        furnished.backup, site.folder / "b.zip", "tables/ratings.vote.jsonl", bytes.upper
+        sample_site.backup, site.folder / "b.zip", "tables/ratings.vote.jsonl", bytes.upper
     )
     assert "damaged" in refusal(site, "restore", broken)
     assert set(site.data.glob("files/**/*.jpg")) == pictures
 
     key = (site.data / "secret_key").read_text()
     (site.data / "secret_key").write_text(key[::-1])
-    assert "another site's files and key" in refusal(site, "restore", furnished.backup)
+    assert "another site's files and key" in refusal(site, "restore", sample_site.backup)
     (site.data / "secret_key").write_text(key)
-    site.run("restore", furnished.backup)
-    assert_is_the_sample(site, furnished)
+    site.run("restore", sample_site.backup)
+    assert_is_the_sample(site, sample_site)
 
 
 def test_a_backup_during_voting_is_one_moment(new_site):
@@ -122,24 +123,24 @@ def test_a_backup_during_voting_is_one_moment(new_site):
     assert before <= tally(votes) < Counter(crowd.acknowledged)
 
 
-def test_a_restore_that_fails_or_is_killed_leaves_no_site(furnished, new_site, tmp_path):
+def test_a_restore_that_fails_or_is_killed_leaves_no_site(sample_site, new_site, tmp_path):
     site = new_site(template=None)
-    (tmp_path / "cut.zip").write_bytes(furnished.backup.read_bytes()[:-100])
-    for member, change, said in [
+    (tmp_path / "cut.zip").write_bytes(sample_site.backup.read_bytes()[:-100])
+    for member, change, message in [
         ("manifest.json", lambda _: b"[]", "not a Facemash backup"),
         ("manifest.json", lambda old: old.replace(b'"format": 1', b'"format": 2'), "newer"),
         ("tables/ratings.vote.jsonl", lambda _: b"", "has 0 of its 13 rows"),
         ("tables/ratings.contest.jsonl", lambda old: old.replace(b"[[1,", b"[[7,"), "damaged"),
     ]:
-        broken = altered(furnished.backup, tmp_path / "broken.zip", member, change)
-        assert said in refusal(site, "restore", broken)
+        broken = altered(sample_site.backup, tmp_path / "broken.zip", member, change)
+        assert message in refusal(site, "restore", broken)
     assert "damaged" in refusal(site, "restore", tmp_path / "cut.zip")
     assert "No such file" in refusal(site, "restore", tmp_path / "absent.zip")
     assert not list(site.data.glob("files/**/*.jpg"))
 
     # Lines with no rows keep it busy in the middle of the votes.
     slow = altered(
-        furnished.backup,
+        sample_site.backup,
         tmp_path / "slow.zip",
         "tables/ratings.vote.jsonl",
         lambda old: old + b"[]\n" * 2_000_000,
@@ -152,25 +153,25 @@ def test_a_restore_that_fails_or_is_killed_leaves_no_site(furnished, new_site, t
     assert restoring.wait() == -signal.SIGKILL
     assert "no site to back up" in refusal(site, "backup", "backup.zip")
 
-    site.run("restore", furnished.backup)
-    assert_is_the_sample(site, furnished)
+    site.run("restore", sample_site.backup)
+    assert_is_the_sample(site, sample_site)
 
 
-def test_the_wrong_key_is_neither_saved_nor_restored_under(furnished, new_site):
+def test_the_wrong_key_is_neither_saved_nor_restored_under(sample_site, new_site):
     site = new_site(DATABASE_URL=None, FACEMASH_SECRET_KEY="another key, " * 4)
-    assert "not the backup's key" in refusal(site, "restore", furnished.backup)
-    shutil.copytree(furnished.site.data, site.data, dirs_exist_ok=True)
+    assert "not the backup's key" in refusal(site, "restore", sample_site.backup)
+    shutil.copytree(sample_site.site.data, site.data, dirs_exist_ok=True)
     assert "another secret key" in refusal(site, "backup", "backup.zip")
 
 
 @pytest.fixture
-def copy(furnished, new_site):
+def copy(sample_site, new_site):
     site = new_site(template=None, DATABASE_URL=None)
-    shutil.copytree(furnished.site.data, site.data)
+    shutil.copytree(sample_site.site.data, site.data)
     return site
 
 
-def test_a_backup_replaces_only_an_earlier_one(copy, furnished):
+def test_a_backup_replaces_only_an_earlier_one(copy, sample_site):
     with ZipFile(copy.folder / "photos.zip", "w") as archive:
         archive.writestr("manifest.json", "{}")
     photos = (copy.folder / "photos.zip").read_bytes()
@@ -178,18 +179,18 @@ def test_a_backup_replaces_only_an_earlier_one(copy, furnished):
         assert "not an earlier backup" in refusal(copy, "backup", other)
     assert (copy.folder / "photos.zip").read_bytes() == photos
     assert "no folder" in refusal(copy, "backup", "absent/backup.zip")
-    shutil.copy(furnished.backup, copy.folder / "backup.zip")
+    shutil.copy(sample_site.backup, copy.folder / "backup.zip")
     assert "12 files" in copy.run("backup", "backup.zip").stdout
 
 
-def test_a_backup_that_would_lack_pictures_must_be_asked_for(copy, furnished):
-    earlier = shutil.copyfile(furnished.backup, copy.folder / "backup.zip")
+def test_a_backup_that_would_lack_pictures_must_be_asked_for(copy, sample_site):
+    earlier = shutil.copyfile(sample_site.backup, copy.folder / "backup.zip")
     lost = next(copy.data.glob("files/**/*.jpg"))
     lost.unlink()
-    said = refusal(copy, "backup", earlier)
-    assert "lacks 1 picture" in said and lost.name in said and "--allow-missing" in said
+    message = refusal(copy, "backup", earlier)
+    assert "lacks 1 picture" in message and lost.name in message and "--allow-missing" in message
     assert "choose a new name" in refusal(copy, "backup", earlier, "--allow-missing")
-    assert earlier.read_bytes() == furnished.backup.read_bytes()
+    assert earlier.read_bytes() == sample_site.backup.read_bytes()
     done = copy.run("backup", "rest.zip", "--allow-missing")
     assert lost.name in done.stderr and "11 files" in done.stdout
 
@@ -203,7 +204,10 @@ def test_a_picture_that_is_being_deleted_is_not_lost(tmp_path, monkeypatch):
     items.set_status(item, Status.RETIRED)
     files.erase_picture(contest.pk, item.picture)
 
-    with override_settings(WRITE_WAIT_SECONDS=0), pytest.raises(BadFile, match="lacks 1 picture"):
+    with (
+        override_settings(WRITE_WAIT_SECONDS=0),
+        pytest.raises(InvalidInput, match="lacks 1 picture"),
+    ):
         saving.back_up(tmp_path / "backup.zip")
     monkeypatch.setattr(saving.time, "sleep", lambda _: items.set_status(item, Status.DELETED))
     assert len(saving.back_up(tmp_path / "backup.zip").files) == 3

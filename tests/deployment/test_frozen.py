@@ -91,8 +91,8 @@ def test_clearings_ballots_and_names_of_the_first_release_carry_on(new_site):
     assert "cast 3 votes" in Visitor(site.client(), before["invitations"]["Guest 1"]).reload().text
 
     visitor = Visitor(site.client(cookies={"voter": before["voter"]}), "/c/test/")
-    assert visitor.hand[0].fields["ballot"] == before["ballot"]
-    assert [visitor.hand[0].left, visitor.hand[0].right] == before["pair"]
+    assert visitor.pending_ballots[0].fields["ballot"] == before["ballot"]
+    assert [visitor.pending_ballots[0].left, visitor.pending_ballots[0].right] == before["pair"]
     assert result_of(visitor.vote()) == "SAVED"
     site.verify()
 

@@ -22,8 +22,12 @@ def test_a_missing_column_is_no_outage(new_site):
     page = site.client().get("/c/race/")
     assert page.status_code == 500 and "Retry-After" not in page.headers
     assert site.client().get("/healthz").status_code == 503
-    said = site.run("export", "race", "votes", check=False).stderr
-    assert "ratings_item.title" in said and "Try again" not in said and "Traceback" not in said
+    message = site.run("export", "race", "votes", check=False).stderr
+    assert (
+        "ratings_item.title" in message
+        and "Try again" not in message
+        and "Traceback" not in message
+    )
 
 
 def outage_from(driver, database, statement):

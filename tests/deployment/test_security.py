@@ -49,7 +49,7 @@ def test_a_fault_reaches_the_log_and_not_the_visitor(new_site):
     voter = site.visitor("race")
     voter.vote()
     with site.connect() as database:
-        database.execute("UPDATE ratings_voter SET hand = 'bad'")
+        database.execute("UPDATE ratings_voter SET pending_ballots = 'bad'")
     failed = voter.vote()
     assert failed.status_code == 500 and "Traceback" not in failed.text
     assert "ERROR Internal Server Error: /c/race/vote/\nTraceback" in site.log

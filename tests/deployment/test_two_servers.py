@@ -44,7 +44,7 @@ def test_ballots_logins_pictures_and_jobs_are_shared(new_pair):
     voter = one.visitor("inventions")
     with ThreadPoolExecutor() as pool:
         for _ in range(10):
-            ballot = voter.hand[0]
+            ballot = voter.pending_ballots[0]
             replies = pool.map(send_to, [one, other], [voter] * 2, [ballot] * 2)
             assert sorted(map(result_of, replies)) == ["SAVED", "SAVED_BEFORE"]
             voter.reload()
@@ -83,7 +83,7 @@ def test_limits_are_shared(new_pair):
     one, other = new_pair(FACEMASH_RATE_FACTOR="0.005")
     *_, voter = voters = [site.visitor("inventions") for site in (other, one, one)]
     assert [result_of(each.vote()) for each in voters] == ["SAVED"] * 3
-    assert send_to(other, voter, voter.hand[0]).status_code == 429
+    assert send_to(other, voter, voter.pending_ballots[0]).status_code == 429
     assert other.visitor("inventions").vote().status_code == 429
     sign_in(one.client(), "a guess")
     assert sign_in(other.client()).status_code == 429

@@ -31,5 +31,5 @@ class SlowRequest:
 
 class SlowVote(SlowRequest):
     def __init__(self, site, voter):
-        ballot = voter.hand[0]
+        ballot = voter.pending_ballots[0]
         super().__init__(site, voter.client, ballot.action, data=ballot.fields | {"choice": "left"})

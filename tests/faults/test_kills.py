@@ -161,7 +161,9 @@ def test_what_killed_work_left_is_removed_in_time(new_site):
         assert not list(spool.iterdir())
 
         assert count("vote") and unowned_files()
-        database.execute("UPDATE ratings_ledger SET claim_renewed = claim_renewed - 4000")
+        database.execute(
+            "UPDATE ratings_contestcounters SET lease_renewed_at = lease_renewed_at - 4000"
+        )
         database.execute("UPDATE ratings_pendingpicture SET created = created - 4000")
         site.start("--workers", 1)
         wait_until(lambda: not any(map(count, ["vote", "voter", "rating", "pendingpicture"])), 60)

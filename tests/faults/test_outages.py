@@ -43,7 +43,7 @@ def test_a_database_that_another_program_has_locked(site):
     voters = [site.visitor("race") for _ in range(3)]
     with site.connect() as database:
         database.execute("BEGIN")
-        database.execute("UPDATE ratings_ledger SET version = version")
+        database.execute("UPDATE ratings_contestcounters SET version = version")
         assert_refused_until_released(site, voters, lambda: database.execute("ROLLBACK"))
 
 

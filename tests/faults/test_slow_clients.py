@@ -44,8 +44,8 @@ def test_stalled_uploads_and_votes_do_not_block_voters(site):
 def test_half_a_form_is_not_acted_on(site):
     admin = site.start("--workers", 1).admin()
     # One that is read at once, and one that is read as it comes.
-    for guests in (100, 9000):
-        names = "\n".join(f"Guest {n}" for n in range(guests))
+    for invitees in (100, 9000):
+        names = "\n".join(f"Guest {n}" for n in range(invitees))
         form = {"csrfmiddlewaretoken": admin.cookies["csrftoken"], "names": names}
         with SlowRequest(site, admin, "/manage/race/share/", data=form):
             site.wait_for_answer()

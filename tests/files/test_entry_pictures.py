@@ -12,7 +12,7 @@ from PIL import Image
 
 from facemash.gateway import POOLS
 from ratings import limits
-from ratings.errors import BadFile
+from ratings.errors import InvalidInput
 from ratings.imports import entry_pictures
 from ratings.media import capped, pictures, prepare_entry
 from tests.files.samples import jpeg_claiming, jpeg_in_scans, picture, webp_claiming
@@ -55,13 +55,13 @@ def test_a_heic_of_fifty_megapixels_passes():
     ],
 )
 def test_a_refusal_gives_its_reason(data, reason):
-    with pytest.raises(BadFile, match=reason):
+    with pytest.raises(InvalidInput, match=reason):
         entered(data)
 
 
 def test_a_slow_picture_is_given_up(monkeypatch):
     monkeypatch.setattr(limits, "ENTRY_SECONDS", 0)
-    with pytest.raises(BadFile, match="took too long"):
+    with pytest.raises(InvalidInput, match="took too long"):
         entered(picture())
 
 
@@ -81,7 +81,7 @@ def test_an_entry_that_waits_too_long_gives_up_its_place(monkeypatch, settings):
     monkeypatch.setattr(limits, "ENTRY_WAIT_SECONDS", 0.01)
     monkeypatch.setattr(entry_pictures, "_places", threading.Semaphore(1))
     lock = FileLock(settings.DATA_DIR / entry_pictures.LOCK_FILE)
-    with lock, pytest.raises(BadFile, match="try again in a minute"):
+    with lock, pytest.raises(InvalidInput, match="try again in a minute"):
         entered(picture())
     assert entered(picture()).width == 40
 

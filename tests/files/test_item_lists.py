@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ratings.errors import BadFile
+from ratings.errors import InvalidInput
 from ratings.formats.item_lists import Row, read_items, read_pasted
 from tests.files.samples import damaged, open_document, seeded, workbook
 
@@ -141,12 +141,12 @@ def test_pasted_text(text, rows):
     ],
 )
 def test_errors_name_their_cause(content, message):
-    with pytest.raises(BadFile, match=message):
+    with pytest.raises(InvalidInput, match=message):
         read(content)
 
 
 def test_among_pictures_only_a_list_of_pictures_is_read():
-    with pytest.raises(BadFile, match="no “picture” column"):
+    with pytest.raises(InvalidInput, match="no “picture” column"):
         read("Thanks for entering!", "readme.txt", found_among_pictures=True)
     items = read("title,picture\nPier,1.jpg", found_among_pictures=True)
     assert items.rows == [Row("Pier", picture="1.jpg")]
@@ -155,7 +155,7 @@ def test_among_pictures_only_a_list_of_pictures_is_read():
 def assert_storable_or_refused(read_it):
     try:
         items = read_it()
-    except BadFile as error:
+    except InvalidInput as error:
         texts = [str(error)]
     else:
         assert all(titles(items))

@@ -13,7 +13,7 @@ import pytest
 from PIL import Image
 
 from ratings import limits
-from ratings.errors import BadFile
+from ratings.errors import InvalidInput
 from ratings.formats.item_lists import read_pasted
 from ratings.formats.vote_logs import read_votes
 from tests.files.samples import jpeg_claiming, open_document, picture, workbook, zipped
@@ -38,7 +38,7 @@ def read(path):
 for path in map(Path, sys.argv[1:]):
     try:
         print(read(path))
-    except errors.BadFile as error:
+    except errors.InvalidInput as error:
         print(error)
 """
 
@@ -137,12 +137,12 @@ def test_counts_in_a_log(monkeypatch, limit):
     log = b"winner,loser,voter\nA,B,1\nB,C,2\nC,A,3\n"
     monkeypatch.setattr(limits, limit, 3)
     assert len(read_votes("a.csv", io.BytesIO(log))) == 3
-    with pytest.raises(BadFile, match="more than 3"):
+    with pytest.raises(InvalidInput, match="more than 3"):
         read_votes("a.csv", io.BytesIO(log + b"D,A,4\n"))
 
 
 def test_items_in_a_list(monkeypatch):
     monkeypatch.setattr(limits, "ITEMS", 2)
     assert len(read_pasted("a\n\nb").rows) == 2
-    with pytest.raises(BadFile, match="more than 2 items"):
+    with pytest.raises(InvalidInput, match="more than 2 items"):
         read_pasted("a\nb\nc")

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from PIL import ExifTags, Image, ImageCms, ImageOps, ImageSequence, PngImagePlugin
 
-from ratings.errors import BadFile
+from ratings.errors import InvalidInput
 from ratings.media.pictures import SIZES, prepare, title_from
 from tests.files.samples import damaged, picture, seeded
 from tests.shared_data import shared
@@ -198,7 +198,7 @@ def test_an_animation_keeps_its_frames_and_timing_at_every_size(format):
 def test_a_frame_far_outside_the_picture_is_refused():
     data = animation("GIF")
     before, _, after = data.rpartition(b",\0\0\0\0(\0")
-    with pytest.raises(BadFile, match="far outside"):
+    with pytest.raises(InvalidInput, match="far outside"):
         prepare(before + b",\0\x10\0\x10(\0" + after)
 
 
@@ -225,12 +225,12 @@ def test_a_sliver_keeps_one_pixel():
 @pytest.mark.parametrize("format", FORMATS)
 def test_a_cut_off_file_is_refused(format):
     data = picture(Image.linear_gradient("L").rotate(30).convert("RGB"), format)
-    with pytest.raises(BadFile, match="damaged"):
+    with pytest.raises(InvalidInput, match="damaged"):
         prepare(data[: len(data) * 3 // 4])
 
 
 def test_postscript_is_never_opened():
-    with pytest.raises(BadFile, match="not a JPEG"):
+    with pytest.raises(InvalidInput, match="not a JPEG"):
         prepare(picture(format="EPS"))
 
 
@@ -245,7 +245,7 @@ def test_threads_get_the_same_results(display_p3):
 def test_a_damaged_picture_is_served_whole_or_refused(data):
     try:
         result = prepare(data)
-    except BadFile:
+    except InvalidInput:
         return
     assert Image.open(io.BytesIO(result.renditions[1600])).size == (result.width, result.height)
 

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from hypothesis import given
 
-from ratings.errors import BadFile
+from ratings.errors import InvalidInput
 from ratings.formats.sources import gather
 from ratings.formats.text import last_part
 from tests.files.samples import damaged, seeded, zipped
@@ -46,7 +46,7 @@ def test_a_file_that_vanishes_is_a_bad_file(tmp_path):
     (path := tmp_path / "a.jpg").write_text("x")
     with gather([path]) as ([source], _):
         path.unlink()
-        with pytest.raises(BadFile, match="no such file"):
+        with pytest.raises(InvalidInput, match="no such file"):
             source.open()
 
 
@@ -104,5 +104,5 @@ def test_a_damaged_zip_gives_true_contents_or_a_reason(data):
         for source in sources:
             try:
                 assert contents(source) in (b"one" * 9, b"two")
-            except BadFile as error:
+            except InvalidInput as error:
                 assert "damaged" in str(error)

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ratings.errors import BadFile
+from ratings.errors import InvalidInput
 from ratings.formats.cells import escape
 from ratings.formats.text import tidy
 from ratings.formats.vote_logs import read_votes
@@ -93,7 +93,7 @@ def test_a_workbook():
 
 
 def test_rows_of_a_workbook_keep_their_numbers():
-    with pytest.raises(BadFile, match="Row 4: "):
+    with pytest.raises(InvalidInput, match="Row 4: "):
         read(workbook(One=[[], [], [None, "winner", "loser"], [None, "A"]]), "votes.xlsx")
 
 
@@ -180,7 +180,7 @@ def test_a_long_log_reports_progress_and_keeps_a_late_accent(encoding):
     ids=lambda value: value[:30],
 )
 def test_errors_name_their_row_and_cause(content, message):
-    with pytest.raises(BadFile, match=message):
+    with pytest.raises(InvalidInput, match=message):
         read(content)
 
 
@@ -213,7 +213,7 @@ def test_an_export_comes_back_exactly(titles):
 def test_a_damaged_log_is_sound_or_refused(data):
     try:
         log = read(data)
-    except BadFile:
+    except InvalidInput:
         return
     assert {*log.left, *log.right} == set(range(len(log.titles)))
     assert (log.left != log.right).all()

@@ -172,8 +172,8 @@ class TestWithPrior:
 
     def test_groups_that_never_met_are_told_apart(self):
         result = fit(Log.of(6, [(0, 1, LEFT)] * 50 + [(3, 4, LEFT), (4, 5, TIE)]))
-        assert result.group.tolist() == [1, 1, -1, 0, 0, 0]
-        assert result.groups == 2
+        assert result.component.tolist() == [1, 1, -1, 0, 0, 0]
+        assert result.components == 2
         assert result.error[0] > 100, "fifty votes within a group do not place the group"
 
     @pytest.mark.parametrize("deviation", [80, 200, 450])
@@ -201,7 +201,7 @@ class TestWithPrior:
     @given(logs(min_votes=1))
     def test_any_log_gives_finite_ratings_with_mean_1500(self, log):
         result, voted = fit(log), sum(log.tallies()) > 0
-        assert np.array_equal(result.group >= 0, voted)
+        assert np.array_equal(result.component >= 0, voted)
         assert np.array_equal(np.isfinite(result.rating + result.error), voted)
         assert (result.error[voted] > 0).all()
         assert result.rating[voted].mean() == approx(1500)
@@ -228,7 +228,7 @@ class TestEitherFit:
     def test_without_votes_nothing_is_rated(self, size, prior):
         result = fit(Log.of(size, []), prior=prior)
         assert np.isnan([result.rating, result.low, result.high, result.error]).all()
-        assert (result.group.tolist(), result.groups) == ([-1] * size, 0)
+        assert (result.component.tolist(), result.components) == ([-1] * size, 0)
         assert np.isnan(ratings(Log.of(size, []), prior=prior)).sum() == size
 
     def test_items_without_votes_change_nothing(self, prior):

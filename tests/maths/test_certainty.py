@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from ratings.maths import plausible
+from ratings.maths import posterior
 from ratings.maths.bradley_terry import fit
 from ratings.maths.certainty import assess, too_close, win_chances
 from ratings.maths.elo import Outcome, expected
@@ -107,7 +107,7 @@ def test_the_votes_asked_for_reach_the_goals():
 def test_a_thinned_field_gives_much_the_same_answers(monkeypatch):
     _, log = random_pairs(600, 18_000, seed=3)
     full = assessed(log)
-    monkeypatch.setattr(plausible, "MOST_ITEMS", 100)
+    monkeypatch.setattr(posterior, "MOST_ITEMS", 100)
     thinned = assessed(log)
     assert thinned.top_settled == approx(full.top_settled, abs=0.03)
     assert thinned.order_settled == approx(full.order_settled, abs=0.01)
@@ -128,7 +128,7 @@ def test_rank_ranges_hold_in_a_large_field_and_the_result_stays_small():
 @given(logs(), st.lists(st.booleans(), min_size=8, max_size=8))
 def test_any_log_gives_consistent_answers(log, flags):
     among, fitted = np.array(flags[: log.size]), fit(log)
-    result, ranked = assess(fitted, log, among), among & (fitted.group >= 0)
+    result, ranked = assess(fitted, log, among), among & (fitted.component >= 0)
     assert pickle.dumps(assess(fitted, log, among)) == pickle.dumps(result)
     for column in (result.best_rank, result.worst_rank, result.first_chance, result.win_chance):
         assert np.array_equal(np.isfinite(column), ranked)

@@ -11,16 +11,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ratings.maths import pairing
-from ratings.maths.memory import Memory
-from ratings.maths.pairing import Entry, Matchmaker
+from ratings.maths.exposure import ExposureCounts
+from ratings.maths.pairing import Candidate, Matchmaker
 from tests.benchmarks.winners import STANDARD, measure
 from tests.simulation import TACTICS, Site, honest, rank_after_attack, simulate
 
 seeded = settings(derandomize=True, deadline=None, max_examples=60)
 pools = st.lists(
-    st.builds(Entry, st.integers(1, 5000), st.floats(-1e5, 1e5), st.integers(0, 10**7)),
+    st.builds(Candidate, st.integers(1, 5000), st.floats(-1e5, 1e5), st.integers(0, 10**7)),
     max_size=30,
-    unique_by=lambda entry: entry.item,
+    unique_by=lambda candidate: candidate.item,
 )
 
 
@@ -35,12 +35,12 @@ def test_the_vote_path_does_without_numpy():
 
 @seeded
 @given(pools, st.booleans(), st.integers(0, 30), st.integers(0, 1000))
-def test_proposals_are_distinct_pairs_from_any_pool(entries, adaptive, leading, unloaded):
-    items = [entry.item for entry in entries]
+def test_proposals_are_distinct_pairs_from_any_pool(candidates, adaptive, leading, unloaded):
+    items = [candidate.item for candidate in candidates]
     matchmaker = Matchmaker(
-        entries, field_size=len(items) + unloaded, adaptive=adaptive, leaders=items[:leading]
+        candidates, field_size=len(items) + unloaded, adaptive=adaptive, leaders=items[:leading]
     )
-    proposals = list(matchmaker.proposals(Memory(), random.Random(0)))
+    proposals = list(matchmaker.proposals(ExposureCounts(), random.Random(0)))
     pairs = {frozenset(pair[:2]) for pair in proposals}
     assert len(pairs) == len(proposals) <= 48
     assert pairs <= set(map(frozenset, combinations(items, 2)))
@@ -53,26 +53,26 @@ def test_a_voter_is_dealt_every_pair_once_and_then_none(size):
     rng = random.Random(size)
     site = Site(size, rng)
     voter = site.arrive(honest([0, *field(size)], rng), patience=100)
-    while voter.hand:
+    while voter.pending_ballots:
         site.answer(voter)
     assert sorted(tuple(sorted(vote[:2])) for vote in site.votes) == [*combinations(site.items, 2)]
 
 
 def test_leftovers_start_with_the_least_met():
-    memory = Memory()
+    exposure = ExposureCounts()
     for pair in [(1, 2), (3, 5), (6, 7)]:
-        memory.dealt(*pair)
-    item, others = next(pairing.leftovers(range(1, 9), memory, random.Random(0)))
+        exposure.issued(*pair)
+    item, others = next(pairing.remaining_pairs(range(1, 9), exposure, random.Random(0)))
     assert ({item, others[0]}, set(others[1:3])) == ({4, 8}, {1, 2})
 
 
 def test_a_snapshot_is_spent_after_some_tens_of_ballots():
     matchmaker = Matchmaker(
-        [Entry(n, 1500, 0) for n in range(1, 101)], field_size=100, adaptive=True
+        [Candidate(n, 1500, 0) for n in range(1, 101)], field_size=100, adaptive=True
     )
     for _ in range(20):
         assert not matchmaker.spent
-        matchmaker.dealt(pairing.Pair(1, 2, random=False))
+        matchmaker.issued(pairing.Pair(1, 2, random=False))
     assert matchmaker.spent
 
 

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from ratings.maths import elo, herding, simulated
-from ratings.maths.movie import Formula
+from ratings.maths.formulas import Formula
 
 
 def test_the_field_follows_its_laws():

@@ -106,8 +106,8 @@ ROUTES = [
     ("/manage/{slug}/delete/", {"confirm": "delete"}, changing),
     ("/manage/{slug}/items/confirm/", {"held": "forged"}, lambda case: case.managing(400)),
     ("/manage/{slug}/items/1/status/", {"status": "retired"}, changing),
-    ("/manage/{slug}/invitations/{guest}/", {"action": "revoke"}, changing),
-    ("/manage/{slug}/voters/{guest}/", {"excluded": "yes"}, changing),
+    ("/manage/{slug}/invitations/{invitee}/", {"action": "revoke"}, changing),
+    ("/manage/{slug}/voters/{invitee}/", {"excluded": "yes"}, changing),
     ("/manage/{slug}/voters/all/", {"action": "clear", "last_vote": "1"}, changing),
 ]
 
@@ -121,17 +121,17 @@ def seated(contest, owner):
         "superuser": User.objects.create_superuser("root"),
     }
     invitations.invite(contest, ["invited", "revoked"])
-    guests = {guest.name: guest for guest in invitations.current(contest)}
+    invitees = {invitee.name: invitee for invitee in invitations.current(contest)}
     people = {}
     for role in ROLES:
         client = Client()
         if role in accounts:
             client.force_login(accounts[role])
         people[role] = Visitor(
-            client, guests[role].link(contest.url) if role in guests else contest.url
+            client, invitees[role].link(contest.url) if role in invitees else contest.url
         )
-    invitations.revoke(guests["revoked"])
-    return people, guests["invited"]
+    invitations.revoke(invitees["revoked"])
+    return people, invitees["invited"]
 
 
 @pytest.mark.parametrize(
@@ -147,14 +147,14 @@ def seated(contest, owner):
 def test_who_may_do_what(owner, state, access, results):
     contest = make_contest(2, pictures=2, owner=owner, allows_entries=True, allows_embedding=True)
     add_votes(contest, [("Item 1", "Item 2", "left")])
-    people, guest = seated(contest, owner)
+    people, invitee = seated(contest, owner)
     contests.update(contest, {"state": state, "access": access, "results": results})
     names = {"slug": reloaded(contest).slug, "picture": contest.items.get(number=1).picture}
 
     wrong = []
     for (role, person), (pattern, fields, rule) in product(people.items(), ROUTES):
-        ballot = person.hand[0].fields["ballot"]
-        address = pattern.format(ballot=ballot, guest=guest.pk, **names)
+        ballot = person.pending_ballots[0].fields["ballot"]
+        address = pattern.format(ballot=ballot, invitee=invitee.pk, **names)
         with transaction.atomic():
             cookies = person.client.cookies.copy()
             if fields is None:
@@ -182,7 +182,7 @@ def test_the_table_holds_every_route():
                 yield prefix + str(entry.pattern)
 
     guarded = {route for route in routes(get_resolver()) if route.startswith(("c/", "manage/"))}
-    names = {"slug": "a", "picture": "0.jpg", "ballot": "", "guest": 1}
+    names = {"slug": "a", "picture": "0.jpg", "ballot": "", "invitee": 1}
     tested = {resolve(pattern.format(**names).split("?")[0]).route for pattern, _, _ in ROUTES}
     assert tested == guarded
 
@@ -210,7 +210,7 @@ def test_what_is_not_there_gets_the_404_page(owner, owner_client, path):
 def test_no_query_string_breaks_a_page(owner, owner_client, value):
     add_votes(make_contest(2, owner=owner), [("Item 1", "Item 2", "left")])
     query = "&".join(
-        f"{name}={value}" for name in ("page", "q", "order", "status", "said", "voter")
+        f"{name}={value}" for name in ("page", "q", "order", "status", "message", "voter")
     )
     for pattern, fields, _ in ROUTES:
         if fields is None and "{picture}" not in pattern and "?" not in pattern:

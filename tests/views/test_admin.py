@@ -41,7 +41,7 @@ def test_editing_retiring_and_deleting_items_keeps_the_log_whole(contest, admin_
         ("Item 2", "retired"),
         ("Renamed", "active"),
     ]
-    assert (verify(contest).passed, reloaded(contest).ledger.active_items) == (True, 1)
+    assert (verify(contest).passed, reloaded(contest).counters.active_items) == (True, 1)
 
 
 def test_a_contest_can_be_added_changed_and_deleted(owner, owner_client):

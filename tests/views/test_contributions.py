@@ -9,7 +9,7 @@ from django.test import Client
 from ratings.editing import invitations
 from ratings.imports.item_import import import_items
 from ratings.jobs import worker
-from ratings.models import Complaint, PendingPicture, Vote
+from ratings.models import ItemReport, PendingPicture, Vote
 from ratings.storage import files
 from tests.factories import jpeg, make_contest
 from tests.forms import form_with
@@ -37,12 +37,12 @@ def test_an_entry_needs_consent_and_shows_nowhere_until_approved(contest, client
     picture = contest.picture_url(entry.picture, 800)
     assert [client.get(path).status_code for path in (picture, "/c/test/items/3/")] == [404, 404]
     assert "Entry" not in client.get("/c/test/leaderboard/").text
-    assert len(Visitor(client, contest.url).hand) == 1
+    assert len(Visitor(client, contest.url).pending_ballots) == 1
 
     assert "1 entry to approve" in owner_client.get("/manage/test/").text
     owner_client.post("/manage/test/items/3/status/", {"status": "active"})
     assert client.get(picture).status_code == 200
-    assert len(Visitor(client, contest.url).hand) == 3
+    assert len(Visitor(client, contest.url).pending_ballots) == 3
 
 
 def test_a_broken_or_repeated_entry_is_refused_with_its_reason(contest, client):
@@ -60,15 +60,15 @@ def test_an_invited_entrant_is_its_author_whatever_they_type(contest, client):
 
 
 def test_an_item_is_reported_from_a_ballot_and_taken_down(contest, client, owner_client):
-    (ballot,) = Visitor(client, contest.url).hand
+    (ballot,) = Visitor(client, contest.url).pending_ballots
     address = f"/c/test/report/?ballot={ballot.fields['ballot']}"
     assert Client().get(address).status_code == 404
     client.post(address, {"side": "right", "reason": "It is <b>mine</b>"})
-    item = Complaint.objects.get().item
+    item = ItemReport.objects.get().item
     assert item.title == ballot.right
     assert "It is &lt;b&gt;mine" in owner_client.get("/manage/test/items/").text
     owner_client.post(f"/manage/test/items/{item.number}/status/", {"status": "retired"})
-    assert not Complaint.objects.exists()
+    assert not ItemReport.objects.exists()
 
 
 def test_an_embed_votes_by_its_signed_token_and_never_by_cookie(contest):
@@ -78,7 +78,7 @@ def test_an_embed_votes_by_its_signed_token_and_never_by_cookie(contest):
     assert embedded.vote().status_code == embedded.undo().status_code == 200
     assert not client.cookies.get("voter")
 
-    (ballot,) = Visitor(client, contest.url).hand
+    (ballot,) = Visitor(client, contest.url).pending_ballots
     for token in ("", client.cookies["voter"].value):
         fields = ballot.fields | {"choice": "left", "voter": token}
         assert client.post("/c/test/embed/vote/", fields).status_code == 400

@@ -5,9 +5,9 @@ import pytest
 from django.contrib.auth.models import User
 
 from ratings.maths import simulated
-from ratings.maths.movie import Formula
+from ratings.maths.formulas import Formula
 from ratings.models import Status
-from ratings.results import formulas, reports
+from ratings.results import cache, formulas
 from tests.factories import add_log, add_votes, make_contest, ratings, reloaded, run_jobs
 from tests.shared_data import shared
 from tests.views.test_lab import words
@@ -86,7 +86,7 @@ def test_real_votes(owner, owner_client):
 
 def test_a_large_contest_is_replayed_by_the_worker(contest, owner_client, monkeypatch):
     add_votes(contest, TWO_WINS)
-    monkeypatch.setattr(reports, "_SMALL_VOTES", 0)
+    monkeypatch.setattr(cache, "_SMALL_VOTES", 0)
     assert "will fill in by itself" in words(owner_client.get(ADDRESS))
     run_jobs()
     assert "On these 2 votes" in words(owner_client.get(ADDRESS, headers={"HX-Request": "true"}))

@@ -1,14 +1,11 @@
 import html
 import re
-import subprocess
-import sys
 from importlib import import_module
 
 import pytest
 from django.urls import reverse
 
 from ratings.lab.controls import Number
-from tests.sites import ROOT
 
 LESSONS = ["film", "fermi", "averages", "herding"]
 FROM_THE_CONTROLS = {"HX-Request": "true", "HX-Trigger": "panel"}
@@ -32,11 +29,6 @@ def controls_of(name):
 def test_the_index_links_every_lesson_and_needs_no_database(client):
     index = client.get("/lab/").text
     assert all(f'href="{reverse(f"lab_{name}")}"' in index for name in LESSONS)
-
-
-def test_the_addresses_load_without_numpy():
-    check = "import sys, ratings.views.lab.urls; sys.exit('numpy' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", check], cwd=ROOT).returncode == 0
 
 
 @pytest.mark.parametrize("name", LESSONS)

@@ -9,7 +9,7 @@ from django.test import Client
 
 from ratings.editing import contests, items
 from ratings.models import Job, State, Status
-from ratings.results import reports
+from ratings.results import cache
 from tests.factories import add_votes, make_contest, reloaded, run_jobs
 from tests.voters import HTMX, Visitor
 
@@ -58,7 +58,7 @@ def test_rows_have_the_public_columns_in_both_formats(client):
 
 def test_nine_items_judged_consistently_come_out_in_order(client):
     voter = Visitor(Client(), make_contest(9).url)
-    while voter.hand:
+    while voter.pending_ballots:
         voter.prefer(lambda title: -int(title.split()[1]))
     in_order = [f"Item {n}" for n in range(1, 10)]
     assert titles_on(client.get("/c/test/leaderboard/?order=bt")) == in_order
@@ -127,9 +127,9 @@ def test_an_items_page_has_its_record_against_each_opponent(client):
 def test_a_large_contests_fit_comes_from_the_worker_and_says_how_far_it_reaches(
     client, monkeypatch
 ):
-    monkeypatch.setattr(reports, "_SMALL_VOTES", 0)
-    monkeypatch.setattr(reports, "_SHORTEST_LIFE", 0)
-    monkeypatch.setattr(reports, "_LIFE_PER_SECOND_SPENT", 0)
+    monkeypatch.setattr(cache, "_SMALL_VOTES", 0)
+    monkeypatch.setattr(cache, "_SHORTEST_LIFE", 0)
+    monkeypatch.setattr(cache, "_LIFE_PER_SECOND_SPENT", 0)
     contest = make_contest()
     voter = Visitor(Client(), contest.url)
     voter.vote()

@@ -121,7 +121,7 @@ def test_a_list_is_previewed_and_then_added_once(contest, owner_client):
         owner_client.post("/manage/test/items/confirm/", {"held": held})
     added = contest.items.filter(number__gt=4).order_by("number")
     assert [item.title for item in added] == ["Crosby, Stills & Nash", "1984", "Éclair"]
-    assert reloaded(contest).ledger.active_items == 7
+    assert reloaded(contest).counters.active_items == 7
 
 
 def test_a_bad_vote_log_names_its_row_and_adds_nothing(contest, owner_client):
@@ -143,7 +143,7 @@ def test_retiring_hides_an_item_at_once_and_restoring_loses_nothing(contest, own
     assert "secret name 1" not in Client().get("/c/test/leaderboard/").text
     owner_client.post("/manage/test/items/1/status/", {"status": "active"})
     assert Client().get(picture).status_code == 200
-    assert (ratings(contest)["secret name 1"], reloaded(contest).ledger.active_items) == (1580, 4)
+    assert (ratings(contest)["secret name 1"], reloaded(contest).counters.active_items) == (1580, 4)
 
 
 def test_deleting_an_item_erases_its_content_and_keeps_its_votes(contest, owner_client):
@@ -179,32 +179,32 @@ def test_deleting_a_contest_erases_all_of_it_and_nothing_else(contest, owner_cli
 def test_an_invitation_is_personal_reusable_and_revocable(owner, owner_client):
     contest = make_contest(6, owner=owner, access="invited")
     owner_client.post("/manage/test/share/", {"names": "Member 1\n\n member 1 \n=Member 2"})
-    guest = invitations.current(contest).get(name="Member 1")
+    invitee = invitations.current(contest).get(name="Member 1")
     links = b"".join(owner_client.get("/manage/test/invitations.csv").streaming_content).decode()
     assert links.count("?invite=") == 2
     assert "'=Member 2" in links
 
-    phone, laptop = (Visitor(Client(), guest.link(contest.url)) for _ in range(2))
+    phone, laptop = (Visitor(Client(), invitee.link(contest.url)) for _ in range(2))
     assert phone.address == contest.url
     phone.vote()
     assert "You have cast 1 vote" in laptop.reload().text
     assert "1 of 2: =Member 2" in owner_client.get("/manage/test/").text
 
-    owner_client.post(f"/manage/test/invitations/{guest.pk}/", {"action": "revoke"})
+    owner_client.post(f"/manage/test/invitations/{invitee.pk}/", {"action": "revoke"})
     assert phone.vote().status_code == 403
-    owner_client.post(f"/manage/test/invitations/{guest.pk}/", {"action": "renew"})
-    assert Client().get(guest.link(contest.url)).status_code == 403
-    guest.refresh_from_db()
-    assert "You have cast 1 vote" in Visitor(Client(), guest.link(contest.url)).reload().text
+    owner_client.post(f"/manage/test/invitations/{invitee.pk}/", {"action": "renew"})
+    assert Client().get(invitee.link(contest.url)).status_code == 403
+    invitee.refresh_from_db()
+    assert "You have cast 1 vote" in Visitor(Client(), invitee.link(contest.url)).reload().text
 
 
 def test_an_invited_author_never_judges_their_own_item(db):
     contest = make_contest(6, access="invited")
     invitations.invite(contest, ["Mémber  One"])
     author = Visitor(Client(), invitations.current(contest).get().link(contest.url))
-    own = contest.items.get(title=author.hand[0].left)
+    own = contest.items.get(title=author.pending_ballots[0].left)
     items.edit(own, {"author": "member one"})
-    while author.hand:
+    while author.pending_ballots:
         author.vote()
     met = {number for pair in contest.votes.values_list("left", "right") for number in pair}
     assert (contest.votes.count(), own.number in met) == (10, False)
@@ -305,7 +305,7 @@ def test_names_and_searches_match_however_they_are_typed(db, typed, listed):
     items.edit(contest.items.get(number=1), {"author": listed})
     invitations.invite(contest, [typed])
     author = Visitor(Client(), invitations.current(contest).get().link(contest.url))
-    assert [ballot.pair for ballot in author.hand] == [{"B", "C"}]
+    assert [ballot.pair for ballot in author.pending_ballots] == [{"B", "C"}]
     assert search.find(reloaded(contest), typed) == [1]
 
 

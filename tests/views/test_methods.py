@@ -2,7 +2,7 @@ import pytest
 from django.contrib.auth.models import User
 
 from ratings.maths.averages import Liquidity
-from ratings.results import leaderboard, reports, standings
+from ratings.results import cache, leaderboard, standings
 from ratings.results.methods import Method, Rankings
 from tests.factories import add_votes, make_contest, run_jobs
 from tests.views.test_lab import words
@@ -82,7 +82,7 @@ def test_any_method_can_order_the_table(contest, owner_client, method):
 
 
 def test_a_large_contest_fills_in_whole(contest, owner_client, monkeypatch):
-    monkeypatch.setattr(reports, "_SMALL_VOTES", 0)
+    monkeypatch.setattr(cache, "_SMALL_VOTES", 0)
     assert "will fill in by itself" in words(owner_client.get(ADDRESS))
     run_jobs()
     filled = owner_client.get(ADDRESS, headers={"HX-Request": "true"})

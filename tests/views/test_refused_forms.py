@@ -7,7 +7,7 @@ SITE = "https://testserver"
 
 
 @pytest.mark.parametrize(
-    ("headers", "cookie", "said"),
+    ("headers", "cookie", "message"),
     [
         # A proxy on another port, which is in neither FACEMASH_URL nor the Host that it passes on.
         ({"Origin": f"{SITE}:8443"}, True, f"from {SITE}:8443, but this site is at {SITE}."),
@@ -22,10 +22,10 @@ SITE = "https://testserver"
         ({"Origin": SITE}, True, "Reload it"),
     ],
 )
-def test_the_cause_is_named(db, settings, headers, cookie, said):
+def test_the_cause_is_named(db, settings, headers, cookie, message):
     settings.PUBLIC_URL, client = SITE, Client(enforce_csrf_checks=True)
     if cookie:
         client.get("/login/", secure=True)
     reply = client.post("/login/", {"csrfmiddlewaretoken": "a" * 64}, secure=True, headers=headers)
-    assert reply.status_code == 403 and said in reply.text
-    assert ("Allow cookies" in reply.text) == (said == "Allow cookies")
+    assert reply.status_code == 403 and message in reply.text
+    assert ("Allow cookies" in reply.text) == (message == "Allow cookies")

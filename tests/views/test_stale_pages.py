@@ -10,7 +10,7 @@ from django.test import Client
 from django.utils import timezone
 
 from ratings.editing import contests, invitations, items
-from ratings.models import Complaint, Contest, Job, Status, Submission
+from ratings.models import Contest, ItemReport, Job, Status, Submission
 from tests.factories import jpeg, make_contest, reloaded
 from tests.forms import form_with
 from tests.voters import Visitor
@@ -45,7 +45,7 @@ def test_a_stale_form_saves_only_what_was_changed_in_it(contest, owner_client, w
     )
 
     stale.send(question="Which now?", quota="")
-    assert (Contest.objects.values().get(), reloaded(contest).ledger.fixed_k) == (expected, 32)
+    assert (Contest.objects.values().get(), reloaded(contest).counters.fixed_k) == (expected, 32)
 
 
 def test_the_admin_keeps_the_rules_of_the_closing_time(contest, owner_client):
@@ -108,7 +108,7 @@ def test_only_the_voters_that_were_shown_are_excluded_or_counted_again(contest, 
 
 def test_news_that_came_after_the_page_is_not_dismissed_with_it(contest, owner_client):
     def news(text):
-        Complaint.objects.create(contest=contest, item=contest.items.first(), reason=text)
+        ItemReport.objects.create(contest=contest, item=contest.items.first(), reason=text)
         Job.objects.create(contest=contest, label=text, stage=Job.Stage.FAILED)
 
     news("Seen")
@@ -116,7 +116,7 @@ def test_news_that_came_after_the_page_is_not_dismissed_with_it(contest, owner_c
     news("Unseen")
     for form in stale:
         form.send()
-    assert (Complaint.objects.get().reason, Job.objects.get().label) == ("Unseen", "Unseen")
+    assert (ItemReport.objects.get().reason, Job.objects.get().label) == ("Unseen", "Unseen")
 
 
 def test_a_stale_new_link_button_spares_the_link_that_was_sent(contest, owner_client):
@@ -152,7 +152,7 @@ def test_a_double_click_acts_once_and_shows_the_first_outcome(contest, owner_cli
 
     visitor = Client()
     page = twice(form_with(visitor, "/c/test/items/1/report/", "Send"), reason="Mine")
-    assert (Complaint.objects.count(), "Thank you" in page) == (1, True)
+    assert (ItemReport.objects.count(), "Thank you" in page) == (1, True)
 
     entry = {"title": "Entry", "has_right": "on", "has_consent": "on"}
     entry["picture_file"] = lambda: SimpleUploadedFile("a.jpg", jpeg(1))

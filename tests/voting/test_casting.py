@@ -26,19 +26,19 @@ def visit(contest, **options):
 
 
 @pytest.mark.parametrize(
-    ("choice", "left", "right", "said"),
+    ("choice", "left", "right", "message"),
     [
         ("left", 1580, 1420, "Your pick +80, the other −80"),
         ("right", 1420, 1580, "Your pick +80, the other −80"),
         ("tie", 1500, 1500, "Saved as a tie"),
     ],
 )
-def test_a_first_vote_moves_both_ratings_and_says_so(choice, left, right, said):
+def test_a_first_vote_moves_both_ratings_and_says_so(choice, left, right, message):
     contest = make_contest()
     voter = visit(contest)
     reply = voter.vote(choice)
     assert ratings(contest) == {voter.last.left: left, voter.last.right: right}
-    assert said in reply.text
+    assert message in reply.text
     assert "You have cast 1 vote<" in reply.text
     assert len(ballots_in(reply.text)) == 1
 
@@ -48,14 +48,14 @@ def test_a_skip_changes_no_rating_and_spends_its_pair():
     voter = visit(contest)
     assert "You have seen every pair" in voter.vote("skip").text
     assert ratings(contest) == {}
-    assert reloaded(contest).ledger.votes == 0
+    assert reloaded(contest).counters.votes == 0
 
 
 @pytest.mark.parametrize("pairing", ["adaptive", "random"])
 def test_a_voter_meets_every_pair_exactly_once(pairing):
     voter, seen = visit(make_contest(9, pairing=pairing)), []
-    while voter.hand:
-        seen.append(voter.hand[0].pair)
+    while voter.pending_ballots:
+        seen.append(voter.pending_ballots[0].pair)
         voter.vote()
     titles = [f"Item {n}" for n in range(1, 10)]
     assert sorted(map(sorted, seen)) == sorted(map(sorted, combinations(titles, 2)))
@@ -63,7 +63,7 @@ def test_a_voter_meets_every_pair_exactly_once(pairing):
 
 def test_a_client_that_only_follows_the_replies_also_reaches_every_pair():
     voter = visit(make_contest(5))
-    ballots, answered = voter.hand, 0
+    ballots, answered = voter.pending_ballots, 0
     while ballots:
         ballots = ballots_in(voter.send(ballots[0], "left").text)
         answered += 1
@@ -77,21 +77,21 @@ def test_new_items_give_a_finished_voter_more_to_judge(tmp_path):
     (tmp_path / "more.txt").write_text("Late")
     import_items(contest, [tmp_path / "more.txt"])
     voter.reload()
-    assert [("Late" in ballot.pair) for ballot in voter.hand] == [True, True]
+    assert [("Late" in ballot.pair) for ballot in voter.pending_ballots] == [True, True]
 
 
 @pytest.mark.parametrize(("count", "has"), [(0, "none"), (1, "one")])
 def test_too_few_items_are_explained(count, has):
     voter = visit(make_contest(count))
     assert f"this one has {has}" in voter.reload().text
-    assert voter.hand == []
+    assert voter.pending_ballots == []
 
 
 def test_a_reload_returns_the_ballots_already_held():
     voter = visit(make_contest(30))
-    before = [(b.fields["ballot"], b.left, b.right) for b in voter.hand]
+    before = [(b.fields["ballot"], b.left, b.right) for b in voter.pending_ballots]
     voter.reload()
-    assert [(b.fields["ballot"], b.left, b.right) for b in voter.hand] == before
+    assert [(b.fields["ballot"], b.left, b.right) for b in voter.pending_ballots] == before
     assert len(before) == 3
 
 
@@ -118,9 +118,9 @@ def test_the_database_itself_refuses_a_ballot_twice():
 def test_a_ballot_is_bound_to_its_voter_and_its_contest():
     contest, other = make_contest(), make_contest(slug="other")
     one, another = visit(contest), visit(contest)
-    assert another.send(one.hand[0], "left").status_code == 400
+    assert another.send(one.pending_ballots[0], "left").status_code == 400
     elsewhere = Visitor(one.client, other.url)
-    elsewhere.hand[0].fields["ballot"] = one.hand[0].fields["ballot"]
+    elsewhere.pending_ballots[0].fields["ballot"] = one.pending_ballots[0].fields["ballot"]
     assert elsewhere.vote().status_code == 400
     assert not Vote.objects.exists()
 
@@ -130,7 +130,7 @@ def test_a_ballot_is_bound_to_its_voter_and_its_contest():
 def test_no_altered_ballot_counts_or_breaks_the_server(data):
     contest = make_contest(slug=f"c{Contest.objects.count()}")
     voter = visit(contest)
-    ballot = voter.hand[0]
+    ballot = voter.pending_ballots[0]
     token = ballot.fields["ballot"]
     text = st.text(st.characters(exclude_categories=["Cs"]), max_size=12)
     cut = data.draw(st.integers(0, len(token)))
@@ -151,11 +151,11 @@ def test_no_altered_ballot_counts_or_breaks_the_server(data):
 
 def test_a_vote_needs_the_csrf_token_and_the_cookie():
     voter = visit(make_contest(), enforce_csrf_checks=True)
-    ballot = voter.hand[0]
+    ballot = voter.pending_ballots[0]
     bare = {"ballot": ballot.fields["ballot"], "choice": "left"}
     assert voter.client.post(ballot.action, bare).status_code == 403
     assert voter.send(ballot, "left").status_code == 200
-    assert voter.send(voter.hand[-1], "left").status_code == 200
+    assert voter.send(voter.pending_ballots[-1], "left").status_code == 200
     del voter.client.cookies["voter"]
     assert voter.vote().status_code == 400
     assert Vote.objects.count() == 2
@@ -164,12 +164,12 @@ def test_a_vote_needs_the_csrf_token_and_the_cookie():
 def test_a_ballot_whose_item_has_retired_is_withdrawn():
     contest = make_contest(6)
     voter = visit(contest)
-    gone = voter.hand[0].left
+    gone = voter.pending_ballots[0].left
     items.set_status(contest.items.get(title=gone), Status.RETIRED)
     assert result_of(voter.vote()) == "WITHDRAWN"
     assert not Vote.objects.exists()
-    while voter.hand:
-        assert gone not in voter.hand[0].pair
+    while voter.pending_ballots:
+        assert gone not in voter.pending_ballots[0].pair
         voter.vote()
     assert Vote.objects.count() == 10
 
@@ -183,7 +183,7 @@ def test_a_closed_contest_takes_no_vote_on_an_earlier_ballot(how):
         contests.set_state(contest, State.CLOSED)
     else:
         contests.update(contest, {"closes_at": timezone.now() - timedelta(seconds=1)})
-    late = voter.hand[0]
+    late = voter.pending_ballots[0]
     assert voter.undo().status_code == 409
     assert voter.send(late, "left").status_code == 409
     assert result_of(voter.send(voter.last, "left")) == "SAVED_BEFORE"
@@ -196,9 +196,9 @@ def test_a_quota_shows_progress_and_a_finish():
     replies = [voter.vote().text for _ in range(4)]
     assert "1 of 4 votes" in replies[0]
     assert "That is all 4 votes" in replies[-1]
-    assert voter.hand == []
+    assert voter.pending_ballots == []
     voter.undo()
-    assert [ballot.pair for ballot in voter.hand] == [voter.last.pair]
+    assert [ballot.pair for ballot in voter.pending_ballots] == [voter.last.pair]
 
 
 def test_a_lowered_quota_stops_ballots_already_dealt():
@@ -225,7 +225,7 @@ def test_ballots_are_blind():
 def test_titles_stay_text():
     titles = ["<script>alert(1)</script>", '"><img src=x> {{ 7*7 }}']
     voter = visit(make_contest(titles))
-    assert voter.hand[0].pair == set(titles)
+    assert voter.pending_ballots[0].pair == set(titles)
     voter.vote()
     for path in ("", "leaderboard/", "items/1/", "items/2/", "live/"):
         assert not re.search("<script>alert|<img src=x", voter.client.get(f"/c/test/{path}").text)
@@ -242,17 +242,17 @@ def test_sides_are_random_and_random_ballots_are_recorded():
 
 def test_voting_works_without_htmx():
     voter = visit(make_contest())
-    ballot = voter.hand[0]
+    ballot = voter.pending_ballots[0]
     page = voter.client.post(ballot.action, ballot.fields | {"choice": "left"}, follow=True)
     assert page.redirect_chain[0][1] == 303
     assert "Your pick +80" in page.text
-    assert "Pwned" not in voter.client.get("/c/test/?said=Pwned").text
+    assert "Pwned" not in voter.client.get("/c/test/?message=Pwned").text
 
 
 def test_a_contest_larger_than_the_pool_deals_from_all_of_it():
     voter, seen = visit(make_contest(1000)), set()
     for _ in range(400):
-        seen |= voter.hand[0].pair
+        seen |= voter.pending_ballots[0].pair
         voter.vote()
     numbers = [int(title.split()[1]) for title in seen]
     assert len(numbers) > 400

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from ratings.editing import invitations
 from ratings.models import Voter
 from ratings.models.database import insert_rows
-from ratings.results import reports
+from ratings.results import cache
 from ratings.voting import clearing, corrections
 from ratings.voting.replay import verify
 from tests.factories import add_votes, make_contest, ratings, reloaded, run_jobs
@@ -39,7 +39,7 @@ def cast(voter, votes):
     """So many, or as many as the voter may."""
     voter.reload()
     for turn in range(votes):
-        if voter.hand:
+        if voter.pending_ballots:
             voter.vote(["left", "right"][turn % 2])
 
 
@@ -75,15 +75,15 @@ def test_a_quota_holds_through_a_round_trip(owner, press, invited):
 
 
 def test_a_click_in_between_costs_nothing_and_is_told_of(contest, press):
-    guest, newcomer = guest_of(contest), Visitor(Client(), contest.url)
-    cast(guest, 40)
+    invitee, newcomer = guest_of(contest), Visitor(Client(), contest.url)
+    cast(invitee, 40)
     press("Clear")
-    cast(guest, 1)
+    cast(invitee, 1)
     cast(newcomer, 2)
     outcome = press("Bring back")
     assert "Brought back 40 votes of 1 voter." in outcome
     assert "cast meanwhile is set aside: 1 vote of 1 voter." in outcome
-    assert (counted(contest), "You have cast 40 votes" in guest.reload().text) == (42, True)
+    assert (counted(contest), "You have cast 40 votes" in invitee.reload().text) == (42, True)
     press("Bring back")
     assert counted(contest) == 3
 
@@ -176,7 +176,7 @@ def test_a_round_trip_changes_nothing_whatever_came_before(db, steps):
 
     def state():
         rows = [model.order_by("pk").values() for model in (contest.voters, contest.clearings)]
-        return ratings(contest), reloaded(contest).ledger.onlookers, *map(list, rows)
+        return ratings(contest), reloaded(contest).counters.onlookers, *map(list, rows)
 
     before, earlier = state(), list(contest.clearings.values_list("pk", flat=True))
     clear()
@@ -196,10 +196,10 @@ def test_more_voters_than_a_statement_has_variables(contest):
 
 
 def test_a_contest_with_many_void_votes_is_not_small(contest, monkeypatch):
-    monkeypatch.setattr(reports, "_SMALL_VOTES", 5)
-    assert reports.is_small(reloaded(contest).ledger)
+    monkeypatch.setattr(cache, "_SMALL_VOTES", 5)
+    assert cache.is_small(reloaded(contest).counters)
     cast(Visitor(Client(), contest.url), 11)
     clearing.clear(contest, 10**9)
-    assert reports.get(reloaded(contest), "standings") is None
+    assert cache.get(reloaded(contest), "standings") is None
     run_jobs()
-    assert reports.get(reloaded(contest), "standings").votes == 0
+    assert cache.get(reloaded(contest), "standings").votes == 0

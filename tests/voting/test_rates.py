@@ -2,7 +2,7 @@ import pytest
 from django.test import Client
 
 from ratings import rates
-from ratings.models import Allowance, Vote, Voter
+from ratings.models import RateLimitBucket, Vote, Voter
 from tests.factories import make_contest
 from tests.voters import Visitor
 
@@ -15,35 +15,35 @@ def _default_limits(settings):
 
 
 def test_a_limit_allows_its_burst_and_then_its_rate():
-    limit, rested_at = rates.Limit("tries", burst=3, per_hour=60), 0
+    limit, refilled_at = rates.Limit("tries", burst=3, per_hour=60), 0
     for _ in range(3):
-        rested_at = limit.spend(rested_at, 1000)
+        refilled_at = limit.spend(refilled_at, 1000)
     with pytest.raises(rates.TooFast, match="Try again in 60 s"):
-        limit.spend(rested_at, 1000)
-    assert limit.spend(rested_at, 1060) == 1240
+        limit.spend(refilled_at, 1000)
+    assert limit.spend(refilled_at, 1060) == 1240
 
 
 def test_a_script_is_slowed_and_its_refused_vote_is_not_spent():
     voter = Visitor(Client(), make_contest(100).url)
     saved = next(count for count in range(2000) if voter.vote().status_code == 429)
     assert rates.VOTES.burst <= saved == Vote.objects.count()
-    Voter.objects.update(rested_at=0)
+    Voter.objects.update(refilled_at=0)
     assert voter.send(voter.last, "left").status_code == 200
     assert Vote.objects.count() == saved + 1
 
 
 def test_two_clicks_a_second_never_meet_the_limit():
-    rested_at = 0
+    refilled_at = 0
     for click in range(10_000):
-        rested_at = rates.VOTES.spend(rested_at, click / 2)
-    assert rested_at < 5000
+        refilled_at = rates.VOTES.spend(refilled_at, click / 2)
+    assert refilled_at < 5000
 
 
 def test_200_people_behind_one_address_all_vote_and_no_address_is_stored():
     contest = make_contest(20)
     for _ in range(200):
         assert Visitor(Client(REMOTE_ADDR="203.0.113.9"), contest.url).vote().status_code == 200
-    stored = str([*Voter.objects.values(), *Allowance.objects.values()])
+    stored = str([*Voter.objects.values(), *RateLimitBucket.objects.values()])
     assert "203.0.113" not in stored
     assert len(set(Voter.objects.values_list("address"))) == 1
 

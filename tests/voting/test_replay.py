@@ -8,10 +8,10 @@ from django.test import Client
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ratings.models import History, Ledger, Rating
+from ratings.models import ContestCounters, MatchHistory, Rating
 from ratings.models.votes import VOID
 from ratings.results import history
-from ratings.voting import claims, corrections
+from ratings.voting import corrections, staging
 from ratings.voting.replay import recompute, verify
 from tests.factories import add_votes, make_contest, ratings
 from tests.voters import Visitor, result_of
@@ -59,7 +59,7 @@ def test_stored_ratings_equal_a_replay_after_any_mix(steps, fixed_k):
         elif action == "undo":
             if hasattr(voter, "last") and result_of(voter.undo()) == "UNDONE":
                 log.pop(voter.last.fields["ballot"], None)
-        elif voter.hand:
+        elif voter.pending_ballots:
             voter.vote(action)
             if action != "skip":
                 ballot = voter.last
@@ -71,7 +71,9 @@ def test_stored_ratings_equal_a_replay_after_any_mix(steps, fixed_k):
     assert verify(contest).passed
     own = [n + 1 for n, vote in enumerate(counted) if "Item 1" in vote]
     path = [1500] + [textbook(counted[:n], fixed_k)["Item 1"] for n in own]
-    assert [elo for _, elo in history.story_of(contest, 1).path] == pytest.approx(path, abs=1e-3)
+    assert [elo for _, elo in history.rating_history(contest, 1).path] == pytest.approx(
+        path, abs=1e-3
+    )
 
 
 @pytest.mark.parametrize("column", ["elo", "wins", "losses", "ties"])
@@ -105,23 +107,23 @@ def test_votes_cast_during_a_recompute_are_kept():
 def test_a_recompute_that_fails_leaves_the_old_state_and_nothing_else():
     contest = add_votes(make_contest(2), [("Item 1", "Item 2", "left")])
 
-    def fail(ledger):
+    def fail(counters):
         raise OSError
 
-    with pytest.raises(OSError), claims.claimed(contest) as claim:
-        recompute(claim, fixed_k=32, void=VOID, publish=fail)
+    with pytest.raises(OSError), staging.staged_change(contest) as change:
+        recompute(change, fixed_k=32, void=VOID, publish=fail)
     assert ratings(contest) == {"Item 1": 1580, "Item 2": 1420}
     assert verify(contest).passed
-    assert Rating.objects.count() == History.objects.count() == 2
+    assert Rating.objects.count() == MatchHistory.objects.count() == 2
     corrections.set_k(contest, 32)
     assert ratings(contest) == {"Item 1": 1516, "Item 2": 1484}
-    assert Rating.objects.count() == History.objects.count() == 2
+    assert Rating.objects.count() == MatchHistory.objects.count() == 2
 
 
 def test_a_claim_that_has_lapsed_and_been_taken_cannot_write():
     contest = make_contest()
-    with claims.claimed(contest) as slow:
-        Ledger.objects.update(claim_renewed=0)
+    with staging.staged_change(contest) as slow:
+        ContestCounters.objects.update(lease_renewed_at=0)
         corrections.set_k(contest, 32)
-        with pytest.raises(claims.Overtaken), slow.step():
+        with pytest.raises(staging.LeaseLost), slow.step():
             pass

@@ -26,7 +26,7 @@ def test_undo_restores_the_ratings_and_offers_the_pair_on_a_fresh_ballot(contest
     reply = voter.undo()
     assert (result_of(reply), ratings(contest)) == ("UNDONE", {})
     assert "You have cast 0 votes" in reply.text
-    (again,) = voter.hand
+    (again,) = voter.pending_ballots
     assert again.pair == voter.last.pair
     assert again.fields["ballot"] != voter.last.fields["ballot"]
     assert result_of(voter.send(voter.last, "left")) == "WITHDRAWN"
@@ -49,7 +49,7 @@ def test_undo_sent_twice_takes_back_one_vote():
     voter.vote()
     assert [result_of(voter.undo()) for _ in range(2)] == ["UNDONE", "UNDONE"]
     assert verify(contest).replayed_votes == 1
-    assert len(voter.hand) == 4
+    assert len(voter.pending_ballots) == 4
 
 
 def test_only_the_last_vote_can_be_undone():

@@ -8,10 +8,10 @@ from django.test import Client
 
 from ratings.editing import items
 from ratings.maths import pairing
-from ratings.models import Allowance, Item, Ledger, Status, Voter
-from ratings.voting import dealing
-from ratings.voting.ballots import pack_hand
-from ratings.voting.cast import held_ballot
+from ratings.models import ContestCounters, Item, RateLimitBucket, Status, Voter
+from ratings.voting import issuing
+from ratings.voting.ballots import pack_ballots
+from ratings.voting.cast import pending_ballot
 from tests.factories import add_votes, make_contest, ratings, reloaded
 from tests.voters import Visitor, result_of
 
@@ -19,7 +19,7 @@ pytestmark = pytest.mark.django_db
 
 
 def onlookers(contest):
-    return reloaded(contest).ledger.onlookers
+    return reloaded(contest).counters.onlookers
 
 
 def test_looking_stores_only_a_count_and_locks_nobody_out(settings):
@@ -29,18 +29,22 @@ def test_looking_stores_only_a_count_and_locks_nobody_out(settings):
         assert (
             Client().get(contest.url).status_code == Client().head(contest.url).status_code == 200
         )
-    assert (onlookers(contest), Voter.objects.count(), Allowance.objects.count()) == (10, 0, 0)
+    assert (onlookers(contest), Voter.objects.count(), RateLimitBucket.objects.count()) == (
+        10,
+        0,
+        0,
+    )
 
-    guest = Visitor(Client(), contest.url)
-    guest.reload()
+    invitee = Visitor(Client(), contest.url)
+    invitee.reload()
     assert onlookers(contest) == 11
-    assert (result_of(guest.vote()), onlookers(contest)) == ("SAVED", 10)
+    assert (result_of(invitee.vote()), onlookers(contest)) == ("SAVED", 10)
 
 
 def test_the_first_ballots_count_in_any_order_whatever_is_added_meanwhile():
     contest = make_contest(30)
     voter = Visitor(Client(), contest.url)
-    first = voter.hand[::-1]
+    first = voter.pending_ballots[::-1]
     add_votes(contest, [("New 1", "New 2", "tie")])
     assert [result_of(voter.send(ballot, "left")) for ballot in first] == ["SAVED"] * 3
     assert [result_of(voter.send(ballot, "left")) for ballot in first] == ["SAVED_BEFORE"] * 3
@@ -52,10 +56,12 @@ def test_the_first_ballots_count_in_any_order_whatever_is_added_meanwhile():
 def test_a_visitors_withdrawn_ballot_is_replaced_and_the_others_stay():
     contest = make_contest(200)
     voter = Visitor(Client(), contest.url)
-    gone, *others = voter.hand
+    gone, *others = voter.pending_ballots
     items.set_status(contest.items.get(title=gone.left), Status.RETIRED)
     voter.reload()
-    assert [ballot.pair for ballot in voter.hand[:2]] == [ballot.pair for ballot in others]
+    assert [ballot.pair for ballot in voter.pending_ballots[:2]] == [
+        ballot.pair for ballot in others
+    ]
     assert result_of(voter.vote()) == result_of(voter.send(others[1], "left")) == "SAVED"
     assert result_of(voter.send(others[0], "left")) == "SAVED_BEFORE"
     assert [result_of(voter.vote()) for _ in range(2)] == ["SAVED"] * 2
@@ -65,19 +71,19 @@ def test_a_visitors_withdrawn_ballot_is_replaced_and_the_others_stay():
 def test_a_first_token_does_not_show_its_items():
     contest = make_contest(30)
     voter = Visitor(Client(), contest.url)
-    token = voter.hand[0].fields["ballot"]
-    ballot = held_ballot(contest, voter.client.cookies["voter"].value, token)
-    assert f"Item {ballot.left}" == voter.hand[0].left
-    assert pack_hand([ballot])[4:12].hex() not in token
+    token = voter.pending_ballots[0].fields["ballot"]
+    ballot = pending_ballot(contest, voter.client.cookies["voter"].value, token)
+    assert f"Item {ballot.left}" == voter.pending_ballots[0].left
+    assert pack_ballots([ballot])[4:12].hex() not in token
 
 
 def test_an_embed_keeps_its_first_ballots_in_its_address():
     contest, client = make_contest(30, allows_embedding=True), Client()
     start = re.search(r'id="start".*?href="(.*?)"', client.get("/c/test/embed/").text)[1]
     embedded = Visitor(client, start)
-    first = embedded.hand
+    first = embedded.pending_ballots
     embedded.reload()
-    assert (embedded.hand, onlookers(contest), Voter.objects.count()) == (first, 1, 0)
+    assert (embedded.pending_ballots, onlookers(contest), Voter.objects.count()) == (first, 1, 0)
     embedded.vote()
     assert "You have cast 1 vote" in embedded.reload().text
 
@@ -97,23 +103,23 @@ def mean_gap(ballots):
 
 
 def only_loading(voter):
-    return voter.hand
+    return voter.pending_ballots
 
 
 def skipping(voter):
-    return [voter.vote("skip") and voter.hand[-1] for _ in range(3)]
+    return [voter.vote("skip") and voter.pending_ballots[-1] for _ in range(3)]
 
 
 def undoing_every_vote(voter):
     voter.vote()
     voter.undo()
-    return voter.hand[-1:]
+    return voter.pending_ballots[-1:]
 
 
 @pytest.mark.parametrize("look", [only_loading, skipping, undoing_every_vote])
 def test_pairs_that_no_counted_vote_has_earned_are_random_while_results_are_hidden(look):
     def gap_in(contest):
-        dealing._rng.seed(1)
+        issuing._rng.seed(1)
         return mean_gap([b for _ in range(60) for b in look(Visitor(Client(), contest.url))])
 
     assert gap_in(ranked(30, slug="live")) < 0.55
@@ -134,10 +140,10 @@ def test_random_pairs_do_not_favour_the_leaders_where_most_items_have_retired(mo
     monkeypatch.setattr(pairing, "LEADERS", 10)
     contest = make_contest(6000, results="staff")
     Item.objects.exclude(number__in=range(1, 5000, 100)).update(status=Status.RETIRED)
-    Ledger.objects.update(active_items=50)
+    ContestCounters.objects.update(active_items=50)
     leaders = {f"Item {n}" for n in range(1, 1000, 100)}
     add_votes(contest, [(leader, "Item 4901", "left") for leader in leaders])
-    dealing._rng.seed(1)
-    hands = [Visitor(Client(), contest.url).hand for _ in range(50)]
+    issuing._rng.seed(1)
+    hands = [Visitor(Client(), contest.url).pending_ballots for _ in range(50)]
     shown = [title for hand in hands for ballot in hand for title in ballot.pair]
     assert sum(title in leaders for title in shown) / len(shown) < 0.3

@@ -38,7 +38,7 @@ class Command(FacemashCommand):
             problems = [f"{name}: {' '.join(map(str, each))}" for name, each in form.errors.items()]
             raise CommandError(f"{' '.join(problems)} Nothing was changed.")
         new = form.cleaned_data
-        if (fixed_k := new.pop("fixed_k", contest.ledger.fixed_k)) != contest.ledger.fixed_k:
+        if (fixed_k := new.pop("fixed_k", contest.counters.fixed_k)) != contest.counters.fixed_k:
             with self.progress() as progress:
                 corrections.set_k(contest, fixed_k, progress)
         if new:

@@ -8,7 +8,7 @@ from django.core.management import CommandError
 from ratings.exports.leaderboard import leaderboard_file
 from ratings.exports.votes import votes_file
 from ratings.management.base import FacemashCommand, existing_contest
-from ratings.models.database import snapshot
+from ratings.models.database import consistent_read
 from ratings.results import standings
 
 
@@ -34,7 +34,7 @@ class Command(FacemashCommand):
                 )
             else:
                 try:
-                    with snapshot():
+                    with consistent_read():
                         fresh = standings.compute(contest, prior=options["prior"] != "none")
                 except standings.NoPlainFit as error:
                     raise CommandError(error) from error

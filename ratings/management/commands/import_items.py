@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management import CommandError
 
 from ratings.imports.item_import import import_items
-from ratings.management.base import FacemashCommand, contest_to_fill, whereabouts
+from ratings.management.base import FacemashCommand, contest_to_fill, where_to_find
 from ratings.management.paths import matching_paths
 
 
@@ -28,7 +28,7 @@ class Command(FacemashCommand):
                 self.stdout.write(note)
             if not outcome.used_anything:
                 raise CommandError("Nothing could be added.")
-        self.stdout.write(f"{outcome.summary()} {whereabouts(contest)}")
+        self.stdout.write(f"{outcome.summary()} {where_to_find(contest)}")
         # A stray file in a folder is normal. A path that was asked for by name is not.
         if {problem.name for problem in outcome.problems} & set(map(str, paths)):
             raise CommandError("Not every path could be used.")

@@ -4,9 +4,9 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from ratings.errors import BadFile
+from ratings.errors import InvalidInput
 from ratings.imports.vote_import import import_votes, read_log
-from ratings.management.base import FacemashCommand, contest_to_fill, whereabouts
+from ratings.management.base import FacemashCommand, contest_to_fill, where_to_find
 from ratings.management.paths import one_path
 from ratings.maths.elo import LARGEST_K, SMALLEST_K
 
@@ -29,8 +29,8 @@ class Command(FacemashCommand):
                     log = read_log(file.name, stream, progress)
                 with contest_to_fill(slug, opened=options["open"]) as contest:
                     imported = import_votes(contest, log, k, progress)
-        except BadFile as error:
+        except InvalidInput as error:
             raise CommandError(f"{file}: {error} Nothing was imported.") from error
         for note in log.notes:
             self.stdout.write(note)
-        self.stdout.write(f"{imported.summary()} {whereabouts(contest)}")
+        self.stdout.write(f"{imported.summary()} {where_to_find(contest)}")

@@ -5,8 +5,8 @@ from django.core.management import CommandError
 
 from ratings.management.base import FacemashCommand, existing_contest
 from ratings.models import Contest
+from ratings.voting.context import RatingRow
 from ratings.voting.replay import Check, verify
-from ratings.voting.seats import Record
 from ratings.wording import counted
 
 
@@ -48,5 +48,5 @@ class Command(FacemashCommand):
             )
 
 
-def _described(record: Record) -> str:
+def _described(record: RatingRow) -> str:
     return f"{record.elo:.6f} ({record.wins} won, {record.losses} lost, {record.ties} tied)"

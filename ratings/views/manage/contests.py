@@ -12,7 +12,7 @@ from ratings.editing import contests
 from ratings.editing.forms import NewContestForm, SettingsForm
 from ratings.jobs import queue
 from ratings.models import Contest, State
-from ratings.results import reports
+from ratings.results import cache
 from ratings.views import pages
 from ratings.views.access import managed, staff_only
 
@@ -30,7 +30,7 @@ def index(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         form.instance.owner_id = request.user.pk
         return redirect("add_items", contests.create(form.instance).slug)
-    own = Contest.objects.managed_by(request.user).select_related("ledger").order_by("-pk")
+    own = Contest.objects.managed_by(request.user).select_related("counters").order_by("-pk")
     page = pages.paged(request, own.count(), _PAGE_SIZE)
     context = {"contests": own[pages.span(page)], "page": page, "form": form}
     return pages.page(request, "manage/index.html", context)
@@ -43,7 +43,7 @@ def settings_page(request: HttpRequest, contest: Contest) -> HttpResponse:
     if form.is_valid():
         changes = form.changes
         if "fixed_k" in changes:
-            quick, fixed_k = reports.is_small(contest.ledger), changes.pop("fixed_k")
+            quick, fixed_k = cache.is_small(contest.counters), changes.pop("fixed_k")
             queue.submit(contest, "set_k", "Changing K", quick=quick, fixed_k=fixed_k)
         contests.update(contest, changes)
         messages.success(request, "Settings saved.")
@@ -57,7 +57,7 @@ def set_state(request: HttpRequest, contest: Contest) -> HttpResponse:
     if request.POST.get("state") not in State.values:
         raise BadRequest
     state = State(request.POST["state"])
-    if pages.is_overtaken(request, now=contest.current_state, wanted=state):
+    if pages.is_stale(request, now=contest.current_state, wanted=state):
         return redirect("dashboard", contest.slug)
     contests.set_state(contest, state)
     messages.success(request, _NOW[state])

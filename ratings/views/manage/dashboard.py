@@ -6,9 +6,9 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from ratings import charts
-from ratings.models import Complaint, Contest, Job, Status
+from ratings.models import Contest, ItemReport, Job, Status
 from ratings.models.database import id_list
-from ratings.results import reports
+from ratings.results import cache
 from ratings.views import pages
 from ratings.views.access import managed
 from ratings.views.leaderboard import with_standings
@@ -23,13 +23,13 @@ def dashboard(request: HttpRequest, contest: Contest) -> HttpResponse:
     from ratings.results import leaderboard
 
     standings, context = with_standings(request, contest)
-    report = reports.get(contest, "audit", polling=is_htmx(request))
-    timeline = report and report.value.timeline
+    snapshot = cache.get(contest, "audit", polling=is_htmx(request))
+    timeline = snapshot and snapshot.value.timeline
     context |= {
-        "audit_report": report,
+        "audit_snapshot": snapshot,
         "leaders": leaderboard.page(contest, standings, contest.order, 0, _LEADERS),
         "pending": contest.items.filter(status=Status.PENDING).count(),
-        "complaints": Complaint.objects.filter(contest=contest).count(),
+        "reports": ItemReport.objects.filter(contest=contest).count(),
         "timeline": timeline
         and charts.bar_chart(
             f"Votes cast in each {timeline.step}.",

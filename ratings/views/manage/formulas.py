@@ -7,9 +7,9 @@ from django.views.decorators.http import require_safe
 
 from ratings.charts import Axis, Chart, Series, line_chart
 from ratings.lab import curves
-from ratings.maths.movie import Fault, Formula
+from ratings.maths.formulas import Fault, Formula
 from ratings.models import Contest
-from ratings.results import reports
+from ratings.results import cache
 from ratings.results.names import Named, names_of
 from ratings.views import pages
 from ratings.views.access import managed
@@ -30,17 +30,17 @@ _PATH_CAPTIONS = {
 @managed
 @require_safe
 def formulas(request: HttpRequest, contest: Contest) -> HttpResponse:
-    report = reports.get(contest, "formulas", polling=is_htmx(request))
+    snapshot = cache.get(contest, "formulas", polling=is_htmx(request))
     context = {
         "contest": contest,
-        "report": report,
+        "snapshot": snapshot,
         "Formula": Formula,
         "Fault": Fault,
         "expected_scores": curves.expected_scores(),
         "totals": curves.totals(),
     }
-    if report and report.value.items:
-        context |= _evidence(request, contest, report.value)
+    if snapshot and snapshot.value.items:
+        context |= _evidence(request, contest, snapshot.value)
     return pages.page(request, "manage/formulas.html", context)
 
 

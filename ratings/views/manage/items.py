@@ -34,7 +34,7 @@ def _item(contest: Contest, number: int) -> Item:
 def item_list(request: HttpRequest, contest: Contest) -> HttpResponse:
     status = next((each for each in _LISTED if each == request.GET.get("status")), Status.ACTIVE)
     counts = {each: contest.items.filter(status=each).count() for each in _LISTED[1:]}
-    counts = {Status.ACTIVE: contest.ledger.active_items, **counts}
+    counts = {Status.ACTIVE: contest.counters.active_items, **counts}
     shown, count = contest.items.filter(status=status).order_by("number"), counts[status]
     if query := pages.search_text(request):
         found = search.find(contest, query, status)
@@ -47,7 +47,7 @@ def item_list(request: HttpRequest, contest: Contest) -> HttpResponse:
         "status": status,
         "counts": counts,
         "query": query,
-        "complaints": contest.complaints.select_related("item").order_by("pk")[:_PAGE_SIZE],
+        "reports": contest.reports.select_related("item").order_by("pk")[:_PAGE_SIZE],
     }
     return pages.page(request, "manage/items.html", context)
 
@@ -72,10 +72,10 @@ def set_status(request: HttpRequest, contest: Contest, number: int) -> HttpRespo
     listing = reverse("items", args=[contest.slug])
     if wanted == "keep":
         with transaction.atomic():
-            item.complaints.filter(pk__in=id_list(pages.posted_ids(request, "reports"))).delete()
+            item.reports.filter(pk__in=id_list(pages.posted_ids(request, "reports"))).delete()
     elif wanted not in _DONE:
         raise BadRequest
-    elif not pages.is_overtaken(request, now=Status(item.status), wanted=wanted):
+    elif not pages.is_stale(request, now=Status(item.status), wanted=wanted):
         items.set_status(item, Status(wanted))
         messages.success(request, f"“{item}” {_DONE[Status(wanted)]}")
     return redirect(listing) if wanted == Status.DELETED else pages.back(request, listing)

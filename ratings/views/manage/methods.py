@@ -9,7 +9,7 @@ from django.views.decorators.http import require_safe
 from ratings.charts import Axis, Chart, Dots, Series, Style, scatter
 from ratings.lab.controls import Choice, Number, Panel
 from ratings.models import Contest, Order
-from ratings.results import reports
+from ratings.results import cache
 from ratings.results.names import names_of
 from ratings.views import pages
 from ratings.views.access import managed
@@ -36,13 +36,13 @@ _MOST_VOTES = 1_000_000_000
 @managed
 @require_safe
 def methods(request: HttpRequest, contest: Contest) -> HttpResponse:
-    report = reports.get(contest, "standings", polling=is_htmx(request))
-    context: dict[str, Any] = {"contest": contest, "report": report, "panel": None}
-    if report and len(report.value.ranking[Order.ELO]) > 1:
-        panel = Panel(request, _controls(report.value))
+    snapshot = cache.get(contest, "standings", polling=is_htmx(request))
+    context: dict[str, Any] = {"contest": contest, "snapshot": snapshot, "panel": None}
+    if snapshot and len(snapshot.value.ranking[Order.ELO]) > 1:
+        panel = Panel(request, _controls(snapshot.value))
         if panel.pressed:
             return redirect(panel.address())
-        context |= {"panel": panel, **_comparison(request, contest, report.value, **panel.values)}
+        context |= {"panel": panel, **_comparison(request, contest, snapshot.value, **panel.values)}
     return pages.page(request, "manage/methods.html", context)
 
 

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from ratings import limits
 from ratings.editing import invitations
-from ratings.errors import BadFile, check_length
+from ratings.errors import InvalidInput, check_length
 from ratings.formats.text import one_line
 from ratings.models import Contest
 from ratings.views import pages
@@ -28,19 +28,19 @@ def share(request: HttpRequest, contest: Contest) -> HttpResponse:
     if request.method == "POST":
         try:
             _invite(request, contest)
-        except BadFile as error:
+        except InvalidInput as error:
             messages.error(request, f"Nobody was invited. {error}")
         else:
             return redirect("share", contest.slug)
-    guests, address = invitations.current(contest), pages.public_address(request, contest.url)
-    page = pages.paged(request, guests.count(), _PAGE_SIZE)
-    shown = list(guests.defer("memory")[pages.span(page)])
+    invitees, address = invitations.current(contest), pages.public_address(request, contest.url)
+    page = pages.paged(request, invitees.count(), _PAGE_SIZE)
+    shown = list(invitees.defer("exposure")[pages.span(page)])
     context = {
         "contest": contest,
         "address": address,
         "is_private_address": pages.is_this_machine(address),
-        "guests": shown,
-        "authors": invitations.authors_among(contest, [guest.name for guest in shown]),
+        "invitees": shown,
+        "authors": invitations.authors_among(contest, [invitee.name for invitee in shown]),
         "embed_code": _EMBED.format(escape(address), escape(contest.question)),
         "page": page,
     }
@@ -51,7 +51,7 @@ def _invite(request: HttpRequest, contest: Contest) -> None:
     lines = map(one_line, request.POST.get("names", "").splitlines())
     names = [check_length(name, limits.NAME_LENGTH, "name") for name in lines if name]
     if not 0 < len(names) <= _MOST_NAMES:
-        raise BadFile(f"Paste between 1 and {_MOST_NAMES:,} names, one a line.")
+        raise InvalidInput(f"Paste between 1 and {_MOST_NAMES:,} names, one a line.")
     repeated = invitations.invite(contest, names)
     messages.success(request, f"Made {counted(len(names) - len(repeated), 'invitation')}.")
     if repeated:
@@ -63,13 +63,15 @@ def _invite(request: HttpRequest, contest: Contest) -> None:
 @require_POST
 def change_invitation(request: HttpRequest, contest: Contest, number: int) -> HttpResponse:
     # A page from before a clearing names the guest's cleared row, which has the same key.
-    guest = get_object_or_404(contest.voters, pk=number, invited=True, key__isnull=False)
+    invitee = get_object_or_404(contest.voters, pk=number, invited=True, key__isnull=False)
     if request.POST.get("action") == "renew":
-        invitations.renew(guest)
-        messages.success(request, f"{guest} has a new link. The old one no longer works.")
+        invitations.renew(invitee)
+        messages.success(request, f"{invitee} has a new link. The old one no longer works.")
     else:
-        invitations.revoke(guest)
-        messages.success(request, f"The link of {guest} no longer works. Their votes still count.")
+        invitations.revoke(invitee)
+        messages.success(
+            request, f"The link of {invitee} no longer works. Their votes still count."
+        )
     return pages.back(request, reverse("share", args=[contest.slug]))
 
 
@@ -78,6 +80,6 @@ def change_invitation(request: HttpRequest, contest: Contest, number: int) -> Ht
 def download_invitations(request: HttpRequest, contest: Contest) -> HttpResponseBase:
     from ratings.exports.invitations import invitations_file
 
-    guests = invitations.current(contest).filter(revoked=False)
-    pieces = invitations_file(guests, pages.public_address(request, contest.url))
+    invitees = invitations.current(contest).filter(revoked=False)
+    pieces = invitations_file(invitees, pages.public_address(request, contest.url))
     return attachment(request, pieces, f"{contest.slug}-invitations", "csv")

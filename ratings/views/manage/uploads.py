@@ -15,12 +15,12 @@ from django.views.decorators.http import require_POST, require_safe
 
 from ratings import limits
 from ratings.editing.forms import PICTURE_TYPES
-from ratings.errors import BadFile
+from ratings.errors import InvalidInput
 from ratings.formats import sources
 from ratings.formats.text import extension_of, one_line
 from ratings.jobs import queue
 from ratings.models import Contest
-from ratings.results import reports
+from ratings.results import cache
 from ratings.storage import files
 from ratings.views import pages
 from ratings.views.access import managed
@@ -52,7 +52,7 @@ def add_items(request: HttpRequest, contest: Contest) -> HttpResponse:
         return _add_pictures(request, contest)
     try:
         return _preview(request, contest, _read_list(request))
-    except BadFile as error:
+    except InvalidInput as error:
         return pages.page(request, "manage/add_items.html", context | {"refusal": error}, 400)
 
 
@@ -88,7 +88,7 @@ def _read_list(request: HttpRequest) -> "ItemList":
     if uploads := request.FILES.getlist("list"):
         return read_items(*_named(uploads[0]))
     if not request.POST.get("pasted", "").strip():
-        raise BadFile("Paste a list or choose a file first.")
+        raise InvalidInput("Paste a list or choose a file first.")
     return read_pasted(request.POST["pasted"])
 
 
@@ -114,7 +114,7 @@ def confirm_list(request: HttpRequest, contest: Contest) -> HttpResponse:
         held = signing.loads(request.POST.get("held", ""), salt=f"list {contest.pk}")
     except signing.BadSignature as error:
         raise BadRequest from error
-    quick = held["rows"] + contest.ledger.last_number <= _QUICK_ROWS
+    quick = held["rows"] + contest.counters.last_item <= _QUICK_ROWS
     queue.submit(contest, "add_rows", "Adding the list", quick=quick, path=held["path"])
     return redirect("items", contest.slug)
 
@@ -125,7 +125,7 @@ def votes_page(request: HttpRequest, contest: Contest) -> HttpResponse:
         return pages.page(request, "manage/votes.html", {"contest": contest})
     for upload in request.FILES.getlist("log"):
         name, file = _named(upload)
-        quick = reports.is_small(contest.ledger) and (upload.size or 0) <= _QUICK_LOG_BYTES
+        quick = cache.is_small(contest.counters) and (upload.size or 0) <= _QUICK_LOG_BYTES
         path = files.hold_upload(contest, file)
         queue.submit(contest, "add_votes", f"Adding {name}", quick=quick, name=name, path=path)
     if "log" not in request.FILES:

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from ratings.jobs import queue
 from ratings.models import Contest
-from ratings.results import reports
+from ratings.results import cache
 from ratings.views import pages
 from ratings.views.access import managed
 from ratings.views.pages import is_htmx
@@ -27,19 +27,19 @@ _PAGE_SIZE = 50
 def voter_list(request: HttpRequest, contest: Contest) -> HttpResponse:
     from ratings.voting.vote_log import last_vote_id
 
-    report = reports.get(contest, "audit", polling=is_htmx(request))
-    context: dict[str, Any] = {"contest": contest, "report": report}
+    snapshot = cache.get(contest, "audit", polling=is_htmx(request))
+    context: dict[str, Any] = {"contest": contest, "snapshot": snapshot}
     context["clearings"] = contest.clearings.order_by("-pk")
     context["last_vote"] = last_vote_id(contest)
-    if report:
-        page = pages.paged(request, len(report.value.listing), _PAGE_SIZE)
-        context |= {"page": page, "rows": _rows(contest, report.value, pages.span(page))}
+    if snapshot:
+        page = pages.paged(request, len(snapshot.value.listing), _PAGE_SIZE)
+        context |= {"page": page, "rows": _rows(contest, snapshot.value, pages.span(page))}
     return pages.page(request, "manage/voters.html", context)
 
 
 def _rows(contest: Contest, audit: "Audit", span: slice) -> list[dict[str, Any]]:
     indexes, checks = audit.listing[span].tolist(), audit.checks
-    voters = contest.voters.defer("memory").in_bulk(audit.voter_ids[indexes].tolist())
+    voters = contest.voters.defer("exposure").in_bulk(audit.voter_ids[indexes].tolist())
     reasons = {index: checks.reasons[index] for index in indexes if index in checks.reasons}
     named = contest.items.filter(number__in={reason.item or 0 for reason in reasons.values()})
     titles: dict[int | None, str] = dict(named.values_list("number", "title"))
@@ -64,7 +64,7 @@ def _rows(contest: Contest, audit: "Audit", span: slice) -> list[dict[str, Any]]
 def _correct(
     request: HttpRequest, contest: Contest, task: str, label: str, **arguments: Any
 ) -> HttpResponse:
-    queue.submit(contest, task, label, quick=reports.is_small(contest.ledger), **arguments)
+    queue.submit(contest, task, label, quick=cache.is_small(contest.counters), **arguments)
     return pages.back(request, reverse("voters", args=[contest.slug]))
 
 

@@ -4,10 +4,10 @@ from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
 
 from ratings.models import Contest
-from ratings.results import reports
+from ratings.results import cache
 from ratings.views import access, pages, sharing
-from ratings.views.booth import Booth
-from ratings.voting.seats import voter_tag
+from ratings.views.replies import BallotTarget
+from ratings.voting.context import voter_tag
 
 _GALLERY_SIZE = 48
 _PODIUM = 3
@@ -20,18 +20,18 @@ def closed_page(request: HttpRequest, contest: Contest) -> HttpResponse:
     context = {
         "contest": contest,
         # The browser may still hold clicks, and has to ask what became of them.
-        "booth": Booth(contest.url, "csrfmiddlewaretoken", get_token(request)),
-        "guest": voter_tag(invitation) if invitation else "",
+        "target": BallotTarget(contest.url, "csrfmiddlewaretoken", get_token(request)),
+        "invitee": voter_tag(invitation) if invitation else "",
         **sharing.preview(request, contest),
     }
     if not access.sees_results(request, contest):
         return pages.page(request, "closed.html", context | {"counting": False})
-    report = reports.get(contest, "standings")
+    snapshot = cache.get(contest, "standings")
     # Winners are announced from every vote, or not yet.
-    if report is None or not report.is_current(contest.ledger):
+    if snapshot is None or not snapshot.is_current(contest.counters):
         return pages.page(request, "closed.html", context | {"counting": True})
-    standings, order = report.value, contest.order
-    page = pages.paged(request, contest.ledger.active_items, _GALLERY_SIZE)
+    standings, order = snapshot.value, contest.order
+    page = pages.paged(request, contest.counters.active_items, _GALLERY_SIZE)
     top = leaderboard.page(contest, standings, order, 0, _PODIUM)
     context |= {
         "standings": standings,

@@ -6,13 +6,13 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from ratings.maths.elo import START, Outcome
-from ratings.maths.memory import Memory
+from ratings.maths.exposure import ExposureCounts
 from ratings.models import Contest, Pairing
 from ratings.voting import ballots
 from ratings.voting.ballots import Ballot
 
 
-class Card(NamedTuple):
+class BallotItem(NamedTuple):
     """All that a ballot may show of an item."""
 
     title: str
@@ -23,7 +23,7 @@ class Card(NamedTuple):
     height: int
 
 
-class Record(NamedTuple):
+class RatingRow(NamedTuple):
     """An item's rating and tallies."""
 
     elo: float = START
@@ -36,9 +36,11 @@ class Record(NamedTuple):
     def votes(self) -> int:
         return self.wins + self.losses + self.ties
 
-    def moved(self, elo: float, half_points: int, last_vote: int | None, step: int = 1) -> "Record":
+    def moved(
+        self, elo: float, half_points: int, last_vote: int | None, step: int = 1
+    ) -> "RatingRow":
         """With one result added, or with `step` −1 taken away."""
-        return Record(
+        return RatingRow(
             elo,
             self.wins + step * (half_points == Outcome.LEFT),
             self.losses + step * (half_points == Outcome.RIGHT),
@@ -53,15 +55,15 @@ def voter_tag(key: str) -> str:
 
 
 @dataclass(slots=True)
-class Seat:
+class VoterContext:
     contest: Contest
     key: str
 
-    # From the contest's `Ledger`.
+    # From the contest's `ContestCounters`.
     fixed_k: float | None
     generation: int
-    sealed: int
-    last_number: int
+    undo_floor_id: int
+    last_item: int
     active_items: int
     items_stamp: int
 
@@ -76,10 +78,10 @@ class Seat:
     earned_ballots: int = 0
     undoable: int = 0
     answered_at: float = 0
-    rested_at: float = 0
-    hand: list[Ballot] = field(default_factory=list)
-    first_hand: list[Ballot] = field(default_factory=list)
-    memory: Memory = field(default_factory=Memory)
+    refilled_at: float = 0
+    pending_ballots: list[Ballot] = field(default_factory=list)
+    first_ballots: list[Ballot] = field(default_factory=list)
+    exposure: ExposureCounts = field(default_factory=ExposureCounts)
 
     @property
     def pairs_adaptively(self) -> bool:
@@ -91,28 +93,32 @@ class Seat:
         return self.contest.quota is not None and self.votes >= self.contest.quota
 
     @property
-    def guest_tag(self) -> str:
+    def invitee_tag(self) -> str:
         """Empty without an invitation, since a browser is then one voter."""
         return voter_tag(self.key) if self.invited else ""
 
     @property
     def visitor_token(self) -> str:
-        """What `take_up` needs to give a visitor the same ballots again. A voter needs none."""
-        return self.token(self.hand[0].serial) if self.hand and not self.voter_id else ""
+        """What gives a visitor the same ballots again. A voter needs none."""
+        return (
+            self.token(self.pending_ballots[0].serial)
+            if self.pending_ballots and not self.voter_id
+            else ""
+        )
 
-    def take_up(self, token: str) -> None:
+    def adopt_first_ballots(self, token: str) -> None:
         """Give a visitor the first ballots that one of their tokens carries."""
-        carried = ballots.first_hand_in(token, self.contest.pk, self.key)
+        carried = ballots.first_ballots_in(token, self.contest.pk, self.key)
         # Lower serials were this person's before a clearing, and may have been answered then.
-        self.first_hand = [ballot for ballot in carried if ballot.serial > self.last_serial]
-        self.hand = self.first_hand.copy()
-        for ballot in self.hand:
+        self.first_ballots = [ballot for ballot in carried if ballot.serial > self.last_serial]
+        self.pending_ballots = self.first_ballots.copy()
+        for ballot in self.pending_ballots:
             self.last_serial = ballot.serial
-            self.memory.dealt(ballot.left, ballot.right)
+            self.exposure.issued(ballot.left, ballot.right)
 
     def token(self, serial: int) -> str:
-        if self.first_hand and serial <= self.first_hand[-1].serial:
-            return ballots.first_token(self.contest.pk, self.key, serial, self.first_hand)
+        if self.first_ballots and serial <= self.first_ballots[-1].serial:
+            return ballots.first_token(self.contest.pk, self.key, serial, self.first_ballots)
         return ballots.signed_token(self.contest.pk, self.voter_id, serial)
 
     def serial_of(self, token: str) -> int | None:
@@ -121,8 +127,10 @@ class Seat:
         if serial and hmac.compare_digest(token, self.token(serial)):
             return serial
         # An older tab may carry the same first ballot beside others that were since withdrawn.
-        carried = ballots.first_hand_in(token, self.contest.pk, self.key)
-        return serial if any(b.serial == serial and b in self.first_hand for b in carried) else None
+        carried = ballots.first_ballots_in(token, self.contest.pk, self.key)
+        return (
+            serial if any(b.serial == serial and b in self.first_ballots for b in carried) else None
+        )
 
     def ballot(self, serial: int | None) -> Ballot | None:
-        return next((held for held in self.hand if held.serial == serial), None)
+        return next((held for held in self.pending_ballots if held.serial == serial), None)

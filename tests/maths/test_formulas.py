@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ratings.maths import agreement, elo, movie, replays
+from ratings.maths import agreement, elo, formulas, replays
 from ratings.maths.elo import Outcome
+from ratings.maths.formulas import Fault, Formula
 from ratings.maths.log import Log
-from ratings.maths.movie import Fault, Formula
 from tests.shared_data import shared
 
 quick = settings(derandomize=True, deadline=None, max_examples=50)
@@ -37,7 +37,7 @@ def replayed(formula, votes, k, size=5):
 )
 def test_check_values(gap, by_elo, by_film, total):
     right, wrong = (
-        movie.step(formula, 1500, 1500 + gap, 0, 0, Outcome.LEFT)
+        formulas.step(formula, 1500, 1500 + gap, 0, 0, Outcome.LEFT)
         for formula in (Formula.ELO, Formula.FILM)
     )
     assert (right.left.expected, right.total) == pytest.approx((by_elo, 1), abs=5e-5)
@@ -47,18 +47,18 @@ def test_check_values(gap, by_elo, by_film, total):
 @quick
 @given(st.integers(-3000, 3000).filter(lambda gap: abs(gap) != 40))
 def test_the_films_scores_never_add_up_to_one(gap):
-    step = movie.step(Formula.FILM, 0, gap, 0, 0, Outcome.TIE)
+    step = formulas.step(Formula.FILM, 0, gap, 0, 0, Outcome.TIE)
     assert step.total == pytest.approx(3200 / (1600 - gap**2))
     assert Fault.UNBALANCED in step.faults
 
 
 @pytest.mark.parametrize(("gap", "score"), [(0, 0.9975), (3, 0.2857), (309, 0), (-1e9, 1)])
 def test_the_caret_is_no_repair(gap, score):
-    assert movie.caret(0, gap) == pytest.approx(score, abs=5e-5)
+    assert formulas.caret(0, gap) == pytest.approx(score, abs=5e-5)
 
 
 def test_winning_twice_ranks_last():
-    first, second = movie.streak(Formula.FILM, 1500, 1500, Outcome.LEFT, 2, 32)
+    first, second = formulas.streak(Formula.FILM, 1500, 1500, Outcome.LEFT, 2, 32)
     assert (first.left.after, first.right.after) == (1500, 1468)
     assert (second.left.after, second.right.after) == pytest.approx((1372, 1450.22), abs=0.005)
     assert second.faults == [Fault.IMPOSSIBLE, Fault.WINNER_LOST, Fault.UNBALANCED]
@@ -79,7 +79,7 @@ def test_forecasts_leave_out_ties_and_votes_with_no_favourite():
 
 
 def test_the_films_favourite_is_the_underdog_beyond_the_pole():
-    step = movie.step(Formula.FILM, 1600, 1500, 0, 0, Outcome.LEFT)
+    step = formulas.step(Formula.FILM, 1600, 1500, 0, 0, Outcome.LEFT)
     assert step.favourite is step.right
 
 

@@ -49,7 +49,7 @@ def measured_on(site, *arguments):
     return measured([*site.command, *arguments], env=site.env, cwd=site.folder)
 
 
-class Workshop(ExitStack):
+class Fixtures(ExitStack):
     def __init__(self):
         super().__init__()
         self.folder = Path(

@@ -11,25 +11,25 @@ from django.db.models import Max, QuerySet, Sum
 
 from ratings.errors import Refusal
 from ratings.jobs.progress import Progress, no_progress
-from ratings.models import Contest, History, Ledger, Rating, Status
+from ratings.models import Contest, ContestCounters, MatchHistory, Rating, Status
 from ratings.models.database import locked
 from ratings.storage import space
 
 _ABANDONED_SECONDS = 600.0
 """Much longer, because tidying up is no reason to overtake a process that is only slow."""
 _ENDED, _GAVE_UP = 0, 1
-"""For `Ledger.claim_renewed`. The second is so long ago that its leftovers are due at once."""
+"""For `lease_renewed_at`. The second is so long ago that its leftovers are due at once."""
 
 _DELETE_BATCH = 2000
 _LONGEST_REST = 0.5
 
 
-class Overtaken(Refusal):
+class LeaseLost(Refusal):
     def __init__(self) -> None:
         super().__init__("Another import or recompute took over. Nothing changed: try again.")
 
 
-class Pace:
+class Throttle:
     """Makes long work rest, but only while people are voting somewhere on the site."""
 
     def __init__(self) -> None:
@@ -44,26 +44,26 @@ class Pace:
         self._rested = time.monotonic()
 
 
-class Claim:
+class StagedChange:
     def __init__(self, contest: Contest, generation: int, progress: Progress) -> None:
         self.contest = contest
         self.generation = generation
         """The generation of ratings that this claim may write."""
         self.progress = progress
-        self._pace = Pace()
+        self._throttle = Throttle()
 
     @contextmanager
-    def step(self) -> Iterator[Ledger]:
+    def step(self) -> Iterator[ContestCounters]:
         """One short transaction."""
-        with locked(self.contest) as ledger:
-            started, version = time.monotonic(), ledger.version
-            if ledger.claim != self.generation:
-                raise Overtaken
-            yield ledger
-            ledger.claim_renewed = time.time()
-        self._pace.rest(time.monotonic() - started, ledger.version - version)
+        with locked(self.contest) as counters:
+            started, version = time.monotonic(), counters.version
+            if counters.lease_number != self.generation:
+                raise LeaseLost
+            yield counters
+            counters.lease_renewed_at = time.time()
+        self._throttle.rest(time.monotonic() - started, counters.version - version)
 
-    def adding(self) -> AbstractContextManager[Ledger]:
+    def adding(self) -> AbstractContextManager[ContestCounters]:
         """A step that adds many rows."""
         if not space.make_room_for_rows():
             raise space.DiskNearlyFull
@@ -71,11 +71,11 @@ class Claim:
 
     def renew(self) -> None:
         """For long stretches of work that write nothing."""
-        if time.time() - self.contest.ledger.claim_renewed > settings.LEASE_SECONDS / 5:
+        if time.time() - self.contest.counters.lease_renewed_at > settings.LEASE_SECONDS / 5:
             with self.step():
                 pass
         else:
-            self._pace.rest()
+            self._throttle.rest()
 
     def delete(self, rows: QuerySet[Any], key: str = "pk") -> None:
         """Delete rows a range of `key` at a time."""
@@ -89,19 +89,19 @@ class Claim:
             )
 
     def discard_unused_ratings(self) -> None:
-        for model in (Rating, History):
+        for model in (Rating, MatchHistory):
             ratings = model.objects.filter(contest=self.contest)
             # Never a later one: that would be the work of a claim that has overtaken this one.
             unused = ratings.filter(generation__lte=self.generation).exclude(
-                generation=self.contest.ledger.generation
+                generation=self.contest.counters.generation
             )
             for generation in unused.values_list("generation", flat=True).distinct():
                 self.delete(ratings.filter(generation=generation), key="number")
 
-    def discard_leftovers(self) -> None:
+    def discard_remaining_pairs(self) -> None:
         """Remove what an import or recompute wrote but never published."""
         contest = self.contest
-        # Also brings the ledger up to date, whatever the failure left in memory.
+        # Also brings the counters up to date, whatever the failure left in memory.
         with self.step():
             pass
         if (voters := contest.voters.filter(staged=True)).exists():
@@ -110,53 +110,53 @@ class Claim:
         self.discard_unused_ratings()
         if (items := contest.items.filter(status=Status.STAGED)).exists():
             self.delete(items, key="number")
-            with self.step() as ledger:
-                ledger.last_number = contest.items.aggregate(last=Max("number"))["last"] or 0
+            with self.step() as counters:
+                counters.last_item = contest.items.aggregate(last=Max("number"))["last"] or 0
 
 
 def _activity() -> int:
     """A number that changes with every vote on the site."""
-    return int(Ledger.objects.aggregate(total=Sum("version"))["total"] or 0)
+    return int(ContestCounters.objects.aggregate(total=Sum("version"))["total"] or 0)
 
 
 @contextmanager
-def claimed(contest: Contest, progress: Progress = no_progress) -> Iterator[Claim]:
+def staged_change(contest: Contest, progress: Progress = no_progress) -> Iterator[StagedChange]:
     """Work that fails has its leftovers removed at once, or else by the next claim."""
     while (earlier := _try_to_claim(contest)) is None:
         progress("Waiting for another import or recompute", 0, None)
         time.sleep(0.25)
-    claim, ending = Claim(contest, contest.ledger.claim, progress), _GAVE_UP
+    change, ending = StagedChange(contest, contest.counters.lease_number, progress), _GAVE_UP
     try:
         if earlier != _ENDED:
-            claim.discard_leftovers()
-        yield claim
+            change.discard_remaining_pairs()
+        yield change
         ending = _ENDED
     except Exception:
         with suppress(Error, Refusal):
-            claim.discard_leftovers()
+            change.discard_remaining_pairs()
             ending = _ENDED
         raise
     finally:
         # If the database is what failed, the claim lapses by itself.
         with suppress(Error), transaction.atomic():
-            ours = Ledger.objects.filter(pk=contest.pk, claim=claim.generation)
-            ours.update(claim_renewed=ending)
+            ours = ContestCounters.objects.filter(pk=contest.pk, lease_number=change.generation)
+            ours.update(lease_renewed_at=ending)
 
 
 def _try_to_claim(contest: Contest) -> float | None:
     """Returns when the claim before was last renewed, or None if that one still holds."""
-    with locked(contest) as ledger:
-        renewed = ledger.claim_renewed
+    with locked(contest) as counters:
+        renewed = counters.lease_renewed_at
         if abs(time.time() - renewed) < settings.LEASE_SECONDS:
             return None
-        ledger.claim += 1
-        ledger.claim_renewed = time.time()
+        counters.lease_number += 1
+        counters.lease_renewed_at = time.time()
         return renewed
 
 
 def discard_abandoned() -> None:
     """Remove the leftovers of work that was killed, without waiting for its contest's next."""
     long_ago = (_GAVE_UP, time.time() - _ABANDONED_SECONDS)
-    for contest in Contest.objects.filter(ledger__claim_renewed__range=long_ago):
-        with claimed(contest):
+    for contest in Contest.objects.filter(counters__lease_renewed_at__range=long_ago):
+        with staged_change(contest):
             pass

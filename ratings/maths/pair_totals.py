@@ -9,7 +9,7 @@ from ratings.maths.log import Floats, Ints, Log
 
 
 @dataclass(frozen=True)
-class Meetings:
+class PairTotals:
     """One entry for each pair that met, sorted, so the order of the votes leaves no trace.
 
     Only items with votes appear, numbered afresh from 0. `items` holds their numbers in the log.
@@ -60,7 +60,7 @@ class Meetings:
         totals += np.bincount(self.second, for_second, self.size)
         return totals.astype(np.float64, copy=False)
 
-    def groups(self) -> Ints:
+    def components(self) -> Ints:
         """Each item's group of items linked by votes, numbered from the largest."""
         # SciPy can do this, but importing it takes longer than many fits of a small contest.
         root = np.arange(self.size)

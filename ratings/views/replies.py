@@ -12,7 +12,7 @@ from ratings.views.pages import error_page
 from ratings.voting import undoing
 from ratings.voting.cast import Receipt, Result
 
-_SAID = {
+_MESSAGES = {
     Result.ARRIVED: "",
     Result.SAVED: "Saved.",
     Result.SAVED_BEFORE: "Saved.",
@@ -27,7 +27,7 @@ _STATUS = {Result.NOT_OURS: 400, Result.CLOSED: 409}
 
 
 @dataclass(slots=True)
-class Booth:
+class BallotTarget:
     """Where ballots are sent, and the hidden field that vouches for the sender."""
 
     url: str
@@ -36,11 +36,11 @@ class Booth:
     embedded: bool = False
 
 
-def said(receipt: Receipt) -> str:
+def message(receipt: Receipt) -> str:
     if receipt.choice == Choice.SKIP:
         return "Skipped."
-    if receipt.points is None or receipt.seat.contest.results != Results.LIVE:
-        return _SAID[receipt.result]
+    if receipt.points is None or receipt.voter.contest.results != Results.LIVE:
+        return _MESSAGES[receipt.result]
     left, right = receipt.points
     if receipt.choice == Choice.TIE:
         return f"Saved as a tie. Left {_points(left)}, right {_points(right)} points."
@@ -52,28 +52,28 @@ def _points(change: float) -> str:
     return wording.signed(change, 0 if abs(change) >= 9.5 else 1)
 
 
-def context(booth: Booth, receipt: Receipt, message: str) -> dict[str, Any]:
+def context(target: BallotTarget, receipt: Receipt, message: str) -> dict[str, Any]:
     return {
-        "booth": booth,
+        "target": target,
         "receipt": receipt,
-        "contest": receipt.seat.contest,
-        "said": message,
+        "contest": receipt.voter.contest,
+        "message": message,
         "undo_seconds": undoing.UNDO_SECONDS,
-        "undo_left": undoing.seconds_left(receipt.seat),
+        "undo_left": undoing.seconds_left(receipt.voter),
     }
 
 
-def reply(booth: Booth, receipt: Receipt) -> HttpResponse:
+def reply(target: BallotTarget, receipt: Receipt) -> HttpResponse:
     """For htmx: the ballots that the page lacks, and a word about the last click."""
     # Called as a macro, the template skips building a context, which costs as much as rendering.
     template = engines["jinja2"].env.get_template("parts/ballots.html")  # type: ignore[attr-defined]
-    html = template.module.reply(booth, receipt, said(receipt))
+    html = template.module.reply(target, receipt, message(receipt))
     return HttpResponse(
         html, status=_STATUS.get(receipt.result, 200), headers={"Cache-Control": "no-store"}
     )
 
 
-def no_seat(request: HttpRequest) -> HttpResponse:
+def unknown_voter(request: HttpRequest) -> HttpResponse:
     return error_page(
         request, 400, "That click was not counted", "This site no longer knows you as a voter."
     )

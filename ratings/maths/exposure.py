@@ -17,7 +17,7 @@ import struct
 from ratings.maths.elo import Outcome
 
 SLOTS = 512
-MOST_MEETINGS = 255
+MOST_SHOWINGS = 255
 
 _HEADER = struct.Struct("<6I")
 _LARGEST_LEAD = 127
@@ -25,11 +25,11 @@ _LARGEST_LEAD = 127
 _LEAD_ALLOWED = 3
 # Honest leads wander like the square root of an item's votes, so the limit has to follow them.
 _LEAD_GROWTH = 1.25
-_SPARE_MEETINGS = 2
+_SPARE_SHOWINGS = 2
 _FAIR_SHARES = 2
 
 
-class Memory:
+class ExposureCounts:
     __slots__ = ("_slots", "ballots", "recent", "votes")
 
     def __init__(self, data: bytes = b"") -> None:
@@ -44,11 +44,11 @@ class Memory:
         header = _HEADER.pack(self.ballots, self.votes, *self.recent)
         return header + used + bytes(len(used) % 2)
 
-    def dealt(self, left: int, right: int) -> None:
+    def issued(self, left: int, right: int) -> None:
         self.ballots += 1
         self.recent = (left, right, *self.recent[:2])
         for item in (left, right):
-            self._slots[item % SLOTS * 2] = min(self.meetings(item) + 1, MOST_MEETINGS)
+            self._slots[item % SLOTS * 2] = min(self.times_shown(item) + 1, MOST_SHOWINGS)
 
     def judged(self, left: int, right: int, outcome: int) -> None:
         self.votes += 1
@@ -60,11 +60,11 @@ class Memory:
         self._add_to_lead(left, Outcome.TIE - outcome)
         self._add_to_lead(right, outcome - Outcome.TIE)
 
-    def may_have_met(self, item: int) -> bool:
+    def may_have_seen(self, item: int) -> bool:
         """False only if the item has never been dealt to this voter."""
-        return self.meetings(item) > 0
+        return self.times_shown(item) > 0
 
-    def meetings(self, item: int) -> int:
+    def times_shown(self, item: int) -> int:
         return self._slots[item % SLOTS * 2]
 
     def lead(self, item: int) -> int:
@@ -78,35 +78,37 @@ class Memory:
             self._slots[item % SLOTS * 2 + 1] = lead % 256
 
 
-class Ration:
+class ExposureLimits:
     """Which items a voter may be dealt next, while there is a choice.
 
     An item rests once the voter has moved it a few wins up or down, or has met it well beyond its
     share. That bounds what one voter can do to it, however they skip or vote.
     """
 
-    __slots__ = ("_lead_limit", "_meeting_limit", "_memory", "_recent")
+    __slots__ = ("_exposure", "_lead_limit", "_recent", "_showing_limit")
 
-    def __init__(self, memory: Memory, field_size: int, contest_votes: float = math.inf) -> None:
+    def __init__(
+        self, exposure: ExposureCounts, field_size: int, contest_votes: float = math.inf
+    ) -> None:
         per_ballot = 2 / min(max(field_size, 1), SLOTS)
-        self._memory = memory
-        wander = _LEAD_GROWTH * math.sqrt(memory.votes * per_ballot)
+        self._exposure = exposure
+        wander = _LEAD_GROWTH * math.sqrt(exposure.votes * per_ballot)
         # Someone ranking alone must be able to move the best items clear of the rest. The limit
         # rises from a quarter of the contest's votes, and is doubled for its only voter.
-        share = memory.votes / max(contest_votes, memory.votes, 1)
+        share = exposure.votes / max(contest_votes, exposure.votes, 1)
         self._lead_limit = max(_LEAD_ALLOWED, wander) * max(1, 2 * math.sqrt(share))
-        self._meeting_limit = _SPARE_MEETINGS + _FAIR_SHARES * memory.ballots * per_ballot
+        self._showing_limit = _SPARE_SHOWINGS + _FAIR_SHARES * exposure.ballots * per_ballot
         # Avoiding both of the last two ballots would leave a small field little or no choice.
-        self._recent = memory.recent if field_size >= 8 else memory.recent[:2]
+        self._recent = exposure.recent if field_size >= 8 else exposure.recent[:2]
 
     def admits(self, item: int) -> bool:
         return (
             item not in self._recent
-            and self._memory.meetings(item) < self._meeting_limit
-            and abs(self._memory.lead(item)) < self._lead_limit
+            and self._exposure.times_shown(item) < self._showing_limit
+            and abs(self._exposure.lead(item)) < self._lead_limit
         )
 
-    def reluctance(self, item: int) -> tuple[bool, float, int]:
+    def fallback_order(self, item: int) -> tuple[bool, float, int]:
         """A sort key, lowest first, for when admitted items have no pairs left."""
-        excess = max(abs(self._memory.lead(item)) + 1 - math.ceil(self._lead_limit), 0)
-        return item in self._recent, excess, self._memory.meetings(item)
+        excess = max(abs(self._exposure.lead(item)) + 1 - math.ceil(self._lead_limit), 0)
+        return item in self._recent, excess, self._exposure.times_shown(item)

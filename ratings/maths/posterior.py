@@ -15,12 +15,12 @@ _DRAWS_OF_A_LARGE_FIELD = 8
 _PAIRS_SAMPLED = 30_000
 
 
-class Plausible:
+class PosteriorSamples:
     """Draws from a fit's posterior. Methods take sorted item numbers from among `listed`."""
 
     def __init__(self, fit: Fit, listed: Ints) -> None:
         self._fit = fit
-        self._voted = fit.group >= 0
+        self._voted = fit.component >= 0
         self._rating = np.where(self._voted, fit.rating, START)
         self._error = np.where(self._voted, fit.error, fit.spread)
         self._random = np.random.default_rng(0)
