@@ -12,6 +12,7 @@ test: .venv/for-testing
 lint: .venv/for-checking
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/mypy
 
 bench: .venv/for-testing

@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
+from platformdirs import user_data_path
 
 from ratings.storage import disk
 
@@ -35,8 +37,6 @@ def data_folder() -> Path:
     if chosen := os.environ.get("FACEMASH_DATA_DIR"):
         folder = Path(chosen).expanduser().resolve()
     elif INSTALLED:
-        from platformdirs import user_data_path
-
         folder = user_data_path("facemash", appauthor=False)
     else:
         folder = ASSETS / "data"
@@ -117,8 +117,6 @@ def database(sqlite_file: Path, wait_seconds: float) -> dict[str, Any]:
     if not url.startswith(("postgres://", "postgresql://")):
         raise ImproperlyConfigured("DATABASE_URL must start with postgresql://.")
     _require("psycopg", extra="postgres", setting="DATABASE_URL")
-    import dj_database_url
-
     try:
         config = dict(dj_database_url.parse(url, conn_max_age=None, conn_health_checks=True))
     except ValueError as error:

@@ -58,10 +58,10 @@ def not_found(request: HttpRequest, exception: object) -> HttpResponse:
 
 def unavailable(request: HttpRequest, error: BaseException | None) -> HttpResponse | None:
     """The reply to an error, if it is an outage that may pass."""
-    if error is None or not (heading := outage(error)):
+    if error is None or not (cause := outage(error)):
         return None
-    logger.error("%s, at %s: %s", heading, request.path, error)
-    response = error_page(request, 503, heading, RETRY_ADVICE)
+    logger.error("%s, at %s: %s", cause.value, request.path, error)
+    response = error_page(request, 503, cause.value, RETRY_ADVICE)
     response["Retry-After"] = "2"
     return response
 

@@ -24,7 +24,8 @@ def healthz(request: HttpRequest) -> HttpResponse:
             return HttpResponse("ok\n", content_type="text/plain")
         problem, cause = "The data is read-only", read_only
     except Error as error:
-        problem, cause = outage(error) or "The database cannot be used", str(error)
+        passing = outage(error)
+        problem, cause = passing.value if passing else "The database cannot be used", str(error)
     logger.error("%s: %s", problem, cause)
     return HttpResponse(f"{problem}\n", status=503, content_type="text/plain")
 

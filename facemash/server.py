@@ -24,6 +24,9 @@ from granian.server import MPServer
 from facemash.cli import lower_priority
 from facemash.gateway import in_slots
 
+if sys.platform != "win32":
+    import resource
+
 THREADS = 1024
 """The most requests that a worker has under way, stalled ones included: see `facemash.turns`."""
 
@@ -118,8 +121,6 @@ def _stop_with_the_terminal(server: MPServer) -> None:
 def _allow_many_open_files() -> None:
     """Each connection is an open file, and shells allow as few as 256."""
     if sys.platform != "win32":
-        import resource
-
         allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
         if 0 <= allowed < _OPEN_FILES:
             wanted = min(_OPEN_FILES, most) if most >= 0 else _OPEN_FILES
@@ -140,9 +141,9 @@ def _run_jobs() -> None:
     _end_with_parent()
     lower_priority()
     django.setup()
-    from ratings.jobs import worker
+    from ratings import tasks  # Its models can be imported only now.
 
-    worker.start()
+    tasks.start_worker()
     threading.Event().wait()
 
 

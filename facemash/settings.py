@@ -34,8 +34,13 @@ INSTALLED_APPS = [
     "axes",
 ]
 MIDDLEWARE = [
-    "facemash.middleware.Guard",
+    "facemash.middleware.CompressText",
+    "facemash.middleware.content_security_policy",
+    "facemash.middleware.check_host",
+    "facemash.middleware.LimitBodies",
+    "facemash.middleware.ExplainFailures",
     "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -78,12 +83,14 @@ STORAGES = {
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [environment.ASSETS / "static"]
+# Served from where they lie, with no `collectstatic`. Our own addresses carry a checksum.
 WHITENOISE_USE_FINDERS = True
+WHITENOISE_IMMUTABLE_FILE_TEST = "^/static/(?!admin/)"
 
 TIME_ZONE = "UTC"
 USE_I18N = False
 
-# Without a public address, `middleware.Guard` accepts only names that are local to a network.
+# Without a public address, `middleware.check_host` accepts only names that are local to a network.
 _host = urlsplit(PUBLIC_URL).hostname
 ALLOWED_HOSTS = (
     [f"[{_host}]" if ":" in _host else _host, "localhost", "127.0.0.1", "[::1]"] if _host else ["*"]

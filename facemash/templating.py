@@ -1,21 +1,34 @@
 """The Jinja environment: what every template can call."""
 
+import zlib
 from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import jinja2
+from django.conf import settings
 from django.contrib.messages import get_messages
+from django.contrib.staticfiles import finders
 from django.urls import reverse
 from markupsafe import Markup
 
-from facemash.static_files import static_url
 from ratings import wording
+from ratings.models.jobs import shown_jobs
 
 
 def _url(name: str, *args: object, **query: object) -> str:
     """Keyword arguments become the query string, less those that are None or empty."""
     kept: dict[str, Any] = {key: value for key, value in query.items() if value not in (None, "")}
     return reverse(name, args=args, query=kept)
+
+
+def _static(path: str) -> str:
+    """An address that changes with the file, so that browsers may keep it for good."""
+    found = finders.find(path)
+    if found is None:
+        raise FileNotFoundError(path)
+    return f"{settings.STATIC_URL}{path}?v={zlib.crc32(Path(found).read_bytes()):08x}"
 
 
 def _moment(when: datetime | float) -> Markup:
@@ -30,7 +43,12 @@ def _moment(when: datetime | float) -> Markup:
 def environment(**options: Any) -> jinja2.Environment:
     options |= {"undefined": jinja2.StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     env = jinja2.Environment(**options)
-    env.globals.update(url=_url, static=static_url, get_messages=get_messages)
+    env.globals.update(
+        url=_url,
+        static=_static if settings.DEBUG else cache(_static),
+        get_messages=get_messages,
+        shown_jobs=shown_jobs,
+    )
     env.filters.update(
         number=wording.number,
         signed=wording.signed,

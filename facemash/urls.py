@@ -3,11 +3,10 @@ from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 from django.views.generic import RedirectView
 
-from facemash import errors, health, login, static_files
+from facemash import errors, health, login
 
 urlpatterns = [
     path("", include("ratings.urls")),
-    path("static/<path:path>", static_files.serve),
     path("healthz", health.healthz),
     path("login/", login.SignIn.as_view(), name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),

@@ -1,7 +1,7 @@
 from django.urls import include, path, register_converter
 from django.urls.converters import IntConverter, StringConverter
 
-from ratings.views import contributions, embed, home, lab, leaderboard, pictures, sharing, vote
+from ratings.views import embed, home, lab, lazy, pictures, vote
 
 
 class _Number(IntConverter):
@@ -27,14 +27,14 @@ _contest = [
     path("embed/", embed.page, name="embed"),
     path("embed/vote/", embed.send),
     path("embed/undo/", embed.send, {"undo": True}),
-    path("leaderboard/", leaderboard.leaderboard_page, name="leaderboard"),
-    path("leaderboard.<format:file_format>", leaderboard.download, name="download"),
-    path("live/", leaderboard.projector, name="projector"),
-    path("items/<number:number>/", leaderboard.item_page, name="item"),
-    path("items/<number:number>/report/", contributions.report_item, name="report_item"),
-    path("report/", contributions.report_item),
-    path("enter/", contributions.enter, name="enter"),
-    path("qr.svg", sharing.qr_code, name="qr_code"),
+    path("leaderboard/", lazy("leaderboard.leaderboard_page"), name="leaderboard"),
+    path("leaderboard.<format:file_format>", lazy("leaderboard.download"), name="download"),
+    path("live/", lazy("leaderboard.projector"), name="projector"),
+    path("items/<number:number>/", lazy("leaderboard.item_page"), name="item"),
+    path("items/<number:number>/report/", lazy("reports.report_item"), name="report_item"),
+    path("report/", lazy("reports.report_item")),
+    path("enter/", lazy("entries.enter"), name="enter"),
+    path("qr.svg", lazy("qr_code.qr_code"), name="qr_code"),
 ]
 
 urlpatterns = [

@@ -5,6 +5,7 @@ from collections import Counter
 
 from PIL import Image
 
+from ratings import tasks
 from ratings.editing import contests
 from ratings.formats.vote_logs import read_votes
 from ratings.imports.item_import import import_items
@@ -56,5 +57,5 @@ def ratings(contest):
 
 
 def run_jobs():
-    while queue.run_next(queue.due()):
+    while queue.run_next(queue.due(), tasks.run):
         pass

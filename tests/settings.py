@@ -19,3 +19,5 @@ if "DATABASE_URL" not in os.environ:
     DATABASES["default"]["TEST"] = {"NAME": str(DATA_DIR / "test.sqlite3")}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 RATE_FACTOR = 1_000_000
+# Or each test client would list all the static files as it starts.
+WHITENOISE_AUTOREFRESH = True

@@ -131,7 +131,7 @@ class Site:
 
     def _matchmaker(self):
         process = self.rng.randrange(len(self.matchmakers))
-        if self.matchmakers[process] is None or self.matchmakers[process].spent:
+        if self.matchmakers[process] is None or self.matchmakers[process].is_used_up:
             self.matchmakers[process] = self._load()
         return self.matchmakers[process]
 

@@ -9,7 +9,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 _MODULES = """
     anyascii chardet filelock granian ijson jinja2 jinja2.ext msgspec numpy numpy.random pillow_heif
-    PIL.ImageCms psutil scipy.sparse.csgraph scipy.sparse.linalg scipy.special segno tqdm
+    PIL.ImageCms psutil scipy.sparse.csgraph scipy.sparse.linalg scipy.stats segno tqdm
     django.contrib.admin django.contrib.staticfiles.finders django.core.management.commands.migrate
     django.core.wsgi django.db.backends.sqlite3.base django.db.migrations.executor
     django.template.backends.django django.template.backends.jinja2 django.test django.views.generic

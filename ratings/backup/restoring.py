@@ -27,7 +27,7 @@ from ratings.backup import saving, tables
 from ratings.backup.saving import Manifest
 from ratings.backup.tables import Table
 from ratings.errors import InvalidInput
-from ratings.jobs.progress import Progress, no_progress
+from ratings.jobs.progress import Activity, Progress, no_progress
 from ratings.limits import MEGABYTE
 from ratings.models import Contest, schema
 from ratings.models.database import batches
@@ -130,7 +130,7 @@ def _files_stored(archive: ZipFile, paths: list[str], progress: Progress) -> Ite
             done = 0
             for batch in batches(paths, 4 * saving.FILES_AT_ONCE):
                 done += len(list(pool.map(store, batch, map(unpacked, batch))))
-                progress("Restoring pictures", done, len(paths))
+                progress(Activity.RESTORING_PICTURES, done, len(paths))
         yield
     except BaseException:
         with suppress(OSError):
@@ -144,7 +144,7 @@ def _load_tables(archive: ZipFile, manifest: Manifest, progress: Progress) -> No
     done, total = 0, sum(table.rows for table in manifest.tables)
 
     def loaded(rows: int) -> None:
-        progress("Restoring rows", done + rows, total)
+        progress(Activity.RESTORING_ROWS, done + rows, total)
 
     for table in manifest.tables:
         with archive.open(saving.table_member(table.model)) as file:

@@ -26,10 +26,11 @@ from django.utils import timezone
 from ratings.backup import tables
 from ratings.backup.tables import Table
 from ratings.errors import InvalidInput, all_quoted
-from ratings.jobs.progress import Progress, no_progress
+from ratings.jobs.progress import Activity, Progress, no_progress
 from ratings.limits import SIZES
 from ratings.models import CachedResult, Item, Job, Status
 from ratings.models.database import batches, consistent_read
+from ratings.models.jobs import UNFINISHED
 from ratings.storage import files
 from ratings.storage.disk import replacing
 from ratings.wording import counted
@@ -109,7 +110,7 @@ def _is_backup(path: Path) -> bool:
 
 
 def _files_in_use() -> set[str]:
-    waiting = Job.objects.filter(stage__in=[Job.Stage.QUEUED, Job.Stage.RUNNING])
+    waiting = Job.objects.filter(UNFINISHED)
     return {*_pictures(), *(job.arguments["path"] for job in waiting if "path" in job.arguments)}
 
 
@@ -141,7 +142,7 @@ def _refuse_lost_pictures(missing: set[str]) -> None:
 def _copy_table(archive: ZipFile, model: tables.Model, progress: Progress) -> Table:
     def written(rows: int) -> None:
         if model._meta.model_name == "vote":
-            progress("Saving votes", rows, None)
+            progress(Activity.SAVING_VOTES, rows, None)
 
     with archive.open(table_member(model._meta.label_lower), "w", force_zip64=True) as member:
         return tables.write(model, member, written)
@@ -159,7 +160,7 @@ def _copy_files(archive: ZipFile, paths: set[str], progress: Progress) -> set[st
                     with file, archive.open(entry, "w", force_zip64=True) as member:
                         shutil.copyfileobj(file, member)
                     copied.add(path)
-            progress("Saving pictures", len(copied), len(paths))
+            progress(Activity.SAVING_PICTURES, len(copied), len(paths))
     return copied
 
 

@@ -12,7 +12,7 @@ from django.utils.text import slugify
 
 from ratings.editing.items import admin_history
 from ratings.jobs import queue
-from ratings.models import Access, Contest, ContestCounters, MatchHistory, Rating, State
+from ratings.models import Access, Contest, ContestCounters, Job, State
 from ratings.models.database import locked
 from ratings.storage import files
 from ratings.voting.staging import staged_change
@@ -71,7 +71,7 @@ def delete(contest: Contest) -> None:
     with locked(contest):
         contest.deleted, contest.slug = True, f"deleted-{secrets.token_hex(12)}"
         contest.save(update_fields=["deleted", "slug"])
-        queue.request(contest, "erase")
+        queue.request(contest, Job.Kind.ERASE)
 
 
 def erase(contest: Contest) -> None:
@@ -82,11 +82,9 @@ def erase(contest: Contest) -> None:
     with staged_change(contest) as change:
         with change.step():
             admin_history(contest.items.all()).delete()
-        for rows in (contest.votes, contest.voters, contest.items):
-            change.delete(rows.all())
-        for model in (Rating, MatchHistory):
-            change.delete(model.objects.filter(contest=contest), key="number")
+        change.discard_votes()
+        change.delete(contest.items.all())
     with transaction.atomic():
         admin_history(Contest.with_deleted.filter(pk=contest.pk)).delete()
-        contest.jobs.exclude(task="erase").delete()
+        contest.jobs.exclude(kind=Job.Kind.ERASE).delete()
         contest.delete()

@@ -11,8 +11,9 @@ from django.db.models.functions import Cast
 
 from ratings import limits
 from ratings.errors import InvalidInput
+from ratings.jobs.progress import Activity
 from ratings.models import Contest, ContestCounters, Item, ItemReport, Status
-from ratings.models.database import batches, insert_rows, locked
+from ratings.models.database import batches, insert_columns, locked
 from ratings.models.items import folded
 from ratings.storage import files
 from ratings.voting.staging import StagedChange
@@ -107,18 +108,17 @@ def admin_history(rows: QuerySet[Any]) -> QuerySet[LogEntry]:
     return LogEntry.objects.filter(content_type=kind, object_id__in=ids)
 
 
-def stage(
-    change: StagedChange, names: Sequence[str], rows: Sequence[tuple[str | None, ...]]
-) -> list[int]:
+def stage(change: StagedChange, rows: Sequence[Mapping[str, str | None]]) -> list[int]:
     """Write many items unseen, until `publish_staged`. Returns their numbers."""
     numbers: list[int] = []
-    shared = {"contest": change.contest.pk, "status": Status.STAGED.value}
     for batch in batches(rows, _STAGE_BATCH):
-        change.progress("Adding items", len(numbers), len(rows))
+        change.progress(Activity.ADDING_ITEMS, len(numbers), len(rows))
+        columns = {name: [row[name] for row in batch] for name in batch[0]}
         with change.adding() as counters:
             taken = _take_numbers(counters, len(batch))
-            numbered = [(number, *row) for number, row in zip(taken, batch, strict=True)]
-            insert_rows(Item, ["number", *names], numbered, shared)
+            insert_columns(
+                Item, {"number": taken, **columns}, contest=counters.pk, status=Status.STAGED.value
+            )
         numbers += taken
     return numbers
 

@@ -6,10 +6,11 @@ from datetime import UTC, datetime
 from django.db.models import Q
 
 from ratings.formats.writing import Chunks, text_for, written
-from ratings.jobs.progress import Progress, no_progress
+from ratings.jobs.progress import Activity, Progress, no_progress
 from ratings.models import Choice, Contest, Status
 from ratings.models.database import consistent_read, rows_of
 from ratings.voting import vote_log
+from ratings.voting.counting import STAGED, VALID, VOID_REASON
 
 VOTE_COLUMNS = ("left", "right", "winner", "left_id", "right_id", "voter", "time")
 
@@ -27,18 +28,16 @@ def votes_file(
         last = vote_log.last_vote_id(contest)
         items = contest.items.exclude(status=Status.STAGED).values_list("number", "title")
         titles = {number: text(title) for number, title in rows_of(items)}
+        people = contest.voters.exclude(STAGED).annotate(void=VOID_REASON)
         names, void = {}, {}
-        people = contest.voters.filter(staged=False)
-        for pk, name, imported, excluded, cleared in rows_of(
-            people.values_list("pk", "name", "imported", "excluded", "clearing")
+        for pk, name, imported, reason in rows_of(
+            people.values_list("pk", "name", "imported", "void")
         ):
-            if excluded or cleared:
-                void[pk] = "excluded" if excluded else "cleared"
-            if everything or pk not in void:
-                names[pk] = text(name) if name or imported else f"voter-{pk}"
+            if everything or not reason:
+                names[pk], void[pk] = text(name) if name or imported else f"voter-{pk}", reason
     winners = dict(Choice.choices)
     columns = ["id", "left", "right", "choice", "voter", "time", "undone"]
-    wanted = Q() if everything else Q(undone=False, choice__lt=Choice.SKIP)
+    wanted = Q() if everything else VALID
 
     def chunks() -> Chunks:
         done = 0
@@ -53,12 +52,12 @@ def votes_file(
                     names[voter],
                     _iso(time),
                 )
-                + (("undone" if undone else void.get(voter, ""),) if everything else ())
+                + (("undone" if undone else void[voter],) if everything else ())
                 for _, left, right, choice, voter, time, undone in rows
                 if voter in names
             ]
             done += len(rows)
-            progress("Writing votes", done, None if everything else contest.counters.votes)
+            progress(Activity.WRITING_VOTES, done, None if everything else contest.counters.votes)
 
     return written((*VOTE_COLUMNS, "void") if everything else VOTE_COLUMNS, chunks(), file_format)
 

@@ -71,7 +71,7 @@ def digest_of_file(file: Any) -> str:
 @contextmanager
 def decoded(file: BinaryIO) -> Iterator[TextIO]:
     """The file as a stream of text, with its line ends as they are. The file stays open."""
-    import chardet  # Slow to import, and most users of this module only tidy text.
+    import chardet  # It takes 60 ms, and the server needs this module only to tidy text.
 
     encoding = chardet.detect(
         _sample(file),

@@ -14,7 +14,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from tempfile import TemporaryFile
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import filelock
 from django.conf import settings
@@ -23,10 +23,8 @@ from django.core.files.uploadedfile import UploadedFile
 from ratings import limits
 from ratings.errors import InvalidInput, check_bytes
 from ratings.media import capped
+from ratings.media.pictures import Picture
 from ratings.request_slots import release_slot
-
-if TYPE_CHECKING:
-    from ratings.media.pictures import Picture
 
 LOCK_FILE = "entries.lock"
 
@@ -43,7 +41,7 @@ _places = threading.Semaphore(limits.ENTRIES_WAITING)
 _polling = threading.Semaphore()
 
 
-def prepare_upload(upload: "UploadedFile[Any]") -> "Picture":
+def prepare_upload(upload: "UploadedFile[Any]") -> Picture:
     """Call this outside any transaction, since it may wait."""
     check_bytes(upload.size or 0, limits.PICTURE_BYTES, "a picture")
     with release_slot(), _alone(), TemporaryFile() as source, TemporaryFile() as output:

@@ -13,8 +13,9 @@ from ratings.editing import items
 from ratings.errors import InvalidInput
 from ratings.formats.item_lists import Row, read_items
 from ratings.formats.sources import Problem, Source, gather
+from ratings.formats.text import title_from
 from ratings.imports.item_matching import digest_of, file_key, match_rows
-from ratings.jobs.progress import Progress, no_progress
+from ratings.jobs.progress import Activity, Progress, no_progress
 from ratings.media import pictures
 from ratings.models import Contest, Item, Status
 from ratings.storage import files
@@ -79,14 +80,7 @@ def import_items(
 def add_rows(contest: Contest, rows: list[Row], outcome: ItemImport, progress: Progress) -> None:
     with staged_change(contest, progress) as change:
         match = match_rows(contest, rows)
-        items.stage(
-            change,
-            [*items.TEXT_FIELDS, "author_key", "digest"],
-            [
-                (r.title, r.description, r.link, r.author, items.author_key(r.author), digest_of(r))
-                for r in match.new
-            ],
-        )
+        items.stage(change, [_text_item(row) for row in match.new])
         edits = items.edit_statements(match.changed)
         with change.adding() as counters:
             items.publish_staged(counters)
@@ -97,12 +91,17 @@ def add_rows(contest: Contest, rows: list[Row], outcome: ItemImport, progress: P
     outcome.problems += match.problems
 
 
+def _text_item(row: Row) -> dict[str, str | None]:
+    text = {name: getattr(row, name) for name in items.TEXT_FIELDS}
+    return text | {"author_key": items.author_key(row.author), "digest": digest_of(row)}
+
+
 def picture_item(contest: Contest, name: str, picture: pictures.Picture, path: str) -> Item:
     """Store a picture under a name from `files.reserve`, and return its item. Safe in threads."""
     name = f"{name}.{picture.extension}"
     files.store_picture(contest, name, picture)
     return Item(
-        title=pictures.title_from(path),
+        title=title_from(path),
         picture=name,
         width=picture.width,
         height=picture.height,
@@ -149,14 +148,14 @@ def _add_pictures(
     # The pool ends first, so that no thread stores a picture after the unused ones are erased.
     with files.reserving(contest) as reserve, ThreadPoolExecutor(cores) as pool:
         for started, source in enumerate(sources):
-            progress("Adding pictures", started - len(under_way), len(sources))
+            progress(Activity.ADDING_PICTURES, started - len(under_way), len(sources))
             attempt(start, source)
             if len(under_way) > 2 * cores:
                 attempt(finish, *under_way.popleft())
         while under_way:
             attempt(finish, *under_way.popleft())
     if sources:
-        progress("Adding pictures", len(sources), len(sources))
+        progress(Activity.ADDING_PICTURES, len(sources), len(sources))
 
 
 def _duplicate(source: Source, twin: Item) -> Problem:

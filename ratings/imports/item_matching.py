@@ -3,7 +3,8 @@
 import hashlib
 from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+
+from django.db.models import QuerySet
 
 from ratings.editing.items import TEXT_FIELDS
 from ratings.formats.item_lists import Row
@@ -11,9 +12,6 @@ from ratings.formats.sources import Problem
 from ratings.formats.text import last_part
 from ratings.models import Contest, Item, Status
 from ratings.models.items import unaccented
-
-if TYPE_CHECKING:
-    from django.db.models import QuerySet
 
 _ALREADY_THERE = "Already in the contest."
 
@@ -42,7 +40,7 @@ def file_key(path: str) -> str:
     return "/".join(unaccented(path).replace("\\", "/").split("/")[-4:])
 
 
-def living_items(contest: Contest) -> "QuerySet[Item]":
+def living_items(contest: Contest) -> QuerySet[Item]:
     """What an import can refer to. An entry that awaits approval is not yet part of the contest."""
     return contest.items.filter(status__in=[Status.ACTIVE, Status.RETIRED]).order_by("number")
 

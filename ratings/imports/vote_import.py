@@ -14,18 +14,18 @@ from ratings.errors import InvalidInput, quoted
 from ratings.formats.vote_logs import VoteLog, read_votes
 from ratings.imports.item_matching import living_items, plain
 from ratings.jobs import queue
-from ratings.jobs.progress import Progress, no_progress
+from ratings.jobs.progress import Activity, Progress, no_progress
+from ratings.jobs.throttle import Throttle
 from ratings.maths.log import Floats, Ints
-from ratings.models import Contest, ContestCounters, Order, Vote, VoteImport, Voter
-from ratings.models.database import batches, insert_rows, rows_of
-from ratings.models.votes import CLEARED, EXCLUDED, STAGED, VOID
+from ratings.models import Contest, ContestCounters, Job, Order, VoteImport
+from ratings.models.database import rows_of
 from ratings.voting import vote_log
+from ratings.voting.counting import void_voters
+from ratings.voting.importing import append_log
 from ratings.voting.replay import recompute
-from ratings.voting.staging import StagedChange, Throttle, staged_change
+from ratings.voting.staging import staged_change
 from ratings.wording import counted
 
-_VOTER_BATCH = 2000
-_VOTE_BATCH = 5000
 _SHORTEST_CONTINUED = 10
 """Two unrelated logs may well begin with the same few votes."""
 
@@ -48,7 +48,7 @@ def read_log(name: str, file: BinaryIO, progress: Progress) -> VoteLog:
     throttle = Throttle()
 
     def after_rows(rows: int) -> None:
-        progress("Reading rows", rows, None)
+        progress(Activity.READING_ROWS, rows, None)
         throttle.rest()
 
     return read_votes(name, file, after_rows)
@@ -64,20 +64,21 @@ def import_votes(
         known = len(log) if _is_own_export(contest, log) else _imported_before(contest, log)
         if known == len(log):
             if fixed_k != contest.counters.fixed_k:
-                recompute(change, fixed_k=fixed_k, void=VOID)
+                recompute(change, fixed_k=fixed_k, void=void_voters(), publish=lambda _: None)
             return Imported(0, 0, known)
 
         numbers = _match_items(contest, log)
         is_named = np.zeros(len(numbers), dtype=bool)
         is_named[log.left[known:]] = is_named[log.right[known:]] = True
         new = np.flatnonzero(is_named & (numbers == 0)).tolist()
-        named = [(log.titles[code], log.ids[code] if log.ids else None) for code in new]
-        numbers[new] = items.stage(change, ["title", "log_id"], named)
-        _stage_votes(change, log, known, numbers)
+        named = [
+            {"title": log.titles[code], "log_id": log.ids[code] if log.ids else None}
+            for code in new
+        ]
+        numbers[new] = items.stage(change, named)
 
         def publish(counters: ContestCounters) -> None:
             items.publish_staged(counters)
-            contest.voters.filter(STAGED).update(staged=False)
             VoteImport.objects.create(
                 contest=contest, digest=_digest(log, len(log)), votes=len(log)
             )
@@ -85,8 +86,8 @@ def import_votes(
                 contest.order = Order.BRADLEY_TERRY
                 contest.save(update_fields=["order"])
 
-        recompute(change, fixed_k=fixed_k, void=EXCLUDED | CLEARED, publish=publish)
-    queue.request(contest, "standings")
+        append_log(change, log, start=known, numbers=numbers, fixed_k=fixed_k, publish=publish)
+    queue.request(contest, Job.Kind.STANDINGS)
     return Imported(len(log) - known, len(new), known)
 
 
@@ -163,33 +164,3 @@ def _is_own_export(contest: Contest, log: VoteLog) -> bool:
     theirs = keys(numbers[log.left], numbers[log.right], log.outcome.astype(np.int64), log.time)
     held = keys(ours.log.left, ours.log.right, ours.log.outcome, ours.time)
     return bool(np.isin(theirs, held).all())
-
-
-def _stage_votes(change: StagedChange, log: VoteLog, start: int, numbers: Ints) -> None:
-    """The votes stay void, and so unseen, for as long as their voters are staged."""
-    contest = change.contest
-    used, counts = np.unique(log.voter[start:], return_counts=True)
-    names = [log.voters[code] for code in used.tolist()]
-    shared = {"contest": contest.pk, "imported": True, "staged": True}
-    for batch in batches(zip(names, counts.tolist(), strict=True), _VOTER_BATCH):
-        with change.adding():
-            insert_rows(Voter, ["name", "votes"], batch, shared | {"sides_known": log.sides_known})
-    voter_ids = np.zeros(len(log.voters), dtype=np.int64)
-    staged = contest.voters.filter(staged=True).order_by("pk")
-    voter_ids[used] = list(staged.values_list("pk", flat=True))
-
-    for first in range(start, len(log), _VOTE_BATCH):
-        change.progress("Storing votes", first, len(log))
-        part = slice(first, first + _VOTE_BATCH)
-        time = log.time[part]
-        rows = zip(
-            [contest.pk] * len(time),
-            numbers[log.left[part]].tolist(),
-            numbers[log.right[part]].tolist(),
-            log.outcome[part].tolist(),
-            voter_ids[log.voter[part]].tolist(),
-            np.where(np.isnan(time), np.array(None), time).tolist(),
-            strict=True,
-        )
-        with change.adding():
-            insert_rows(Vote, ["contest", "left", "right", "choice", "voter", "time"], rows, {})

@@ -64,7 +64,7 @@ class Panel:
         self.controls = controls
         self.values: dict[str, Any] = {name: control.default for name, control in controls.items()}
         self.problems: list[str] = []
-        self.turned = request.headers.get("HX-Trigger") == "panel"
+        self.from_controls = request.headers.get("HX-Trigger") == "panel"
         """Whether the controls themselves sent this request, and so are to be left in place."""
         self.pressed = "set" in request.GET or "add" in request.GET
         given = request.GET.dict() | QueryDict(request.GET.get("set")).dict()

@@ -7,6 +7,7 @@ from ratings.charts import Axis, Chart, Dots, Marker, Region, Series, Style, lin
 from ratings.maths import elo, formulas
 from ratings.maths.formulas import Formula, Step
 
+NAMES = {Formula.ELO: "Elo", Formula.FILM: "The film", Formula.CARET: "Caret only"}
 STYLES = {Formula.ELO: Style.SECOND, Formula.FILM: Style.FIRST, Formula.CARET: Style.THIRD}
 
 _LEAST_REACH = 200
@@ -54,7 +55,7 @@ def _curves(
         caption,
         Axis("B’s lead in points, Rb − Ra"),
         y,
-        [Series(f, [point(f, each) for each in gaps], STYLES[f]) for f in Formula],
+        [Series(NAMES[f], [point(f, each) for each in gaps], STYLES[f]) for f in Formula],
         dots=[Dots("", [point(f, each) for each in here], STYLES[f]) for f in Formula],
         regions=regions,
         markers=[_POLE_MARK],

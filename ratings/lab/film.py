@@ -31,6 +31,7 @@ def context(
     *, a: float, b: float, k: int, times: int, winner: str, **contest: Any
 ) -> dict[str, Any]:
     return {
+        "formula_names": curves.NAMES,
         "streaks": {f: formulas.streak(f, a, b, OUTCOMES[winner], times, k) for f in Formula},
         "expected_scores": curves.expected_scores(b - a),
         "totals": curves.totals(b - a),
@@ -50,7 +51,11 @@ def _contest(votes: int, items: int, spread: int, pace: str, seed: int) -> dict[
         Axis("Votes so far", whole=True),
         Axis("Pairs in their true order", 0.4 if lowest > 0.4 else 0, 1, wording.percent),
         [
-            Series(f, list(zip(run.votes, run.pairs_right, strict=True)), curves.STYLES[f])
+            Series(
+                curves.NAMES[f],
+                list(zip(run.votes, run.pairs_right, strict=True)),
+                curves.STYLES[f],
+            )
             for f, run in runs.items()
         ],
         markers=[Marker("Guessing", y=0.5)],
@@ -58,13 +63,13 @@ def _contest(votes: int, items: int, spread: int, pace: str, seed: int) -> dict[
     ticks = [1, (items + 1) // 2, items]
     ranks = {
         f: scatter(
-            f"{f}: {wording.percent(run.pairs_right[-1])} of pairs right. "
+            f"{curves.NAMES[f]}: {wording.percent(run.pairs_right[-1])} of pairs right. "
             "A perfect ranking would lie on the line.",
             Axis("True rank", 1, items, ticks=ticks, flipped=True),
             Axis("Rank given", 1, items, ticks=ticks, flipped=True),
             [
                 Dots(
-                    f,
+                    curves.NAMES[f],
                     list(zip(true_ranks, agreement.ranks(run.ratings).tolist(), strict=True)),
                     curves.STYLES[f],
                 )

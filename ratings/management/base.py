@@ -10,7 +10,7 @@ from django.db import Error
 
 from ratings.editing import contests
 from ratings.errors import Refusal
-from ratings.jobs.progress import Progress
+from ratings.jobs.progress import Activity, Progress
 from ratings.models import Contest, State, schema
 from ratings.storage.outages import outage
 from ratings.wording import listed
@@ -43,18 +43,19 @@ class FacemashCommand(BaseCommand):
     @contextmanager
     def progress(self) -> Iterator[Progress]:
         """A bar on standard error for each stage of the work."""
-        from tqdm import tqdm
+        from tqdm import tqdm  # It takes 60 ms, which `serve` need not wait for.
 
         stream = self.stderr._out
         # In a log, a line now and then is enough.
         interval = 0.1 if self.stderr.isatty() else 5
         bars: list[tqdm[Any]] = []
 
-        def show(doing: str, done: int, total: int | None) -> None:
-            if not bars or bars[-1].desc != doing:
+        def show(activity: Activity, done: int, total: int | None) -> None:
+            if not bars or bars[-1].desc != activity.value:
                 close()
-                bar = tqdm(desc=doing, total=total, file=stream, mininterval=interval, unit="")
-                bars.append(bar)
+                bars.append(
+                    tqdm(None, activity.value, total, file=stream, mininterval=interval, unit="")
+                )
             bars[-1].update(done - bars[-1].n)
 
         def close(completed: bool = True) -> None:

@@ -28,8 +28,8 @@ def between(first: ArrayLike, second: ArrayLike) -> Agreement:
 
 def ranks(scores: ArrayLike) -> Ints:
     """Equal scores share a place: 1, 2, 2, 4."""
-    group, sizes = _groups(scores)
-    return (np.cumsum(sizes) - sizes + 1)[group]
+    tie_set, sizes = _tie_sets(scores)
+    return (np.cumsum(sizes) - sizes + 1)[tie_set]
 
 
 def top_overlap(first: ArrayLike, second: ArrayLike, top: int = TOP) -> float:
@@ -38,18 +38,14 @@ def top_overlap(first: ArrayLike, second: ArrayLike, top: int = TOP) -> float:
 
 
 def kendall_tau(first: ArrayLike, second: ArrayLike) -> float | None:
-    """Kendall's τ-b: 1 for the same order, −1 for its reverse, None if either is all ties.
+    """Kendall's τ-b: 1 for the same order, −1 for its reverse, None if either is all ties."""
+    # It takes over half a second, and only the pages that compare rankings need it.
+    from scipy.stats import kendalltau
 
-    SciPy has this too, in a module that takes longer to import than a page may take to load.
-    """
-    (x, x_sizes), (y, y_sizes) = _groups(first), _groups(second)
-    pairs = math.comb(len(x), 2)
-    x_ties, y_ties = _pairs_within(x_sizes), _pairs_within(y_sizes)
-    if pairs in (x_ties, y_ties):
+    if np.size(first) < 2:
         return None
-    untied = pairs - x_ties - y_ties + _pairs_within(_groups(x * len(y) + y)[1])
-    opposed = _inversions(y[np.lexsort((y, x))])
-    return (untied - 2 * opposed) / math.sqrt((pairs - x_ties) * (pairs - y_ties))
+    tau = float(kendalltau(np.asarray(first), np.asarray(second)).statistic)
+    return None if math.isnan(tau) else tau
 
 
 def pairs_right(first: ArrayLike, second: ArrayLike) -> float:
@@ -57,32 +53,13 @@ def pairs_right(first: ArrayLike, second: ArrayLike) -> float:
     return (1 + (kendall_tau(first, second) or 0.0)) / 2
 
 
-def _groups(scores: ArrayLike) -> tuple[Ints, Ints]:
-    """Each item's group of equal scores, numbered from the best, and each group's size."""
-    _, group, sizes = np.unique(-np.asarray(scores), return_inverse=True, return_counts=True)
-    return group, sizes
+def _tie_sets(scores: ArrayLike) -> tuple[Ints, Ints]:
+    """Each item's set of equal scores, numbered from the best, and each set's size."""
+    _, tie_set, sizes = np.unique(-np.asarray(scores), return_inverse=True, return_counts=True)
+    return tie_set, sizes
 
 
 def _share_of_top(scores: ArrayLike, top: int) -> Floats:
-    group, sizes = _groups(scores)
+    tie_set, sizes = _tie_sets(scores)
     places_left = top - (np.cumsum(sizes) - sizes)
-    return np.clip(places_left / sizes, 0.0, 1.0)[group]
-
-
-def _pairs_within(sizes: Ints) -> int:
-    return int((sizes * (sizes - 1) // 2).sum())
-
-
-def _inversions(values: Ints) -> int:
-    """Pairs out of order, counted as a merge sort would: between the halves of doubling blocks."""
-    size = len(values)
-    places = np.arange(size)
-    count = 0
-    for level in range((size - 1).bit_length()):
-        block, late = places >> (level + 1), (places >> level) % 2 == 1
-        # Adding the block's offset lets one search serve every block at once.
-        keys = block * size + values
-        early = np.sort(keys[~late])
-        block_ends = (block[late] + 1) << level
-        count += int((block_ends - np.searchsorted(early, keys[late], side="right")).sum())
-    return count
+    return np.clip(places_left / sizes, 0.0, 1.0)[tie_set]

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 
 import numpy as np
 
@@ -16,24 +17,28 @@ Z_95 = 1.959964
 _USUAL_SPREAD = 200.0
 _LOG_SPREAD_VARIANCE = math.log(2) ** 2
 
-# Spreads are tried on a ladder, from about 10 points to about 660. A lone voter who never wavers
-# would push the spread up for ever.
-_RUNG = 0.3
-_LOWEST_RUNG, _HIGHEST_RUNG = -10, 4
+# The grid of spreads is logarithmic, from about 10 points to about 660. A lone voter who never
+# wavers would push the spread up for ever.
+_GRID_STEP = 0.3
+_LOWEST_POINT, _HIGHEST_POINT = -10, 4
 
 _MOST_VOTE_WEIGHT = 2.0
 
 
+class Obstacle(Enum):
+    DISCONNECTED = auto()
+    UNBEATEN = auto()
+    WINLESS = auto()
+    NO_CONVERGENCE = auto()
+
+
 class NoFit(ValueError):
-    """No plain fit exists. `reason` says why, with "{items}" standing for the `items` at fault."""
+    """No plain fit exists, because of these `items`."""
 
-    def __init__(self, reason: str, items: list[int]) -> None:
-        super().__init__(reason, items)
-        self.reason = reason
+    def __init__(self, obstacle: Obstacle, items: list[int]) -> None:
+        super().__init__(obstacle, items)
+        self.obstacle = obstacle
         self.items = items
-
-    def __str__(self) -> str:
-        return self.reason.format(items=", ".join(f"item {item}" for item in self.items[:10]))
 
 
 @dataclass(frozen=True)
@@ -44,9 +49,9 @@ class Fit:
     error: Floats
     """The standard error of each rating."""
     component: Ints
-    """Items that no chain of votes links are in different groups. 0 is the largest, -1 no votes."""
+    """Of the graph of votes. 0 is the largest, and -1 stands for no votes."""
     spread: float
-    """The standard deviation of the field's true ratings: the doubt about an item with no votes."""
+    """The standard deviation of the field's true ratings, and so of an item with no votes."""
     covariance: Floats | None
     """Between the items with votes, in order, given `spread`. None in large fields."""
 
@@ -57,10 +62,6 @@ class Fit:
     @property
     def high(self) -> Floats:
         return self.rating + Z_95 * self.error
-
-    @property
-    def components(self) -> int:
-        return int(self.component.max(initial=-1)) + 1
 
 
 @dataclass(frozen=True)
@@ -120,69 +121,70 @@ def _most_likely(pairs: PairTotals) -> Solver:
     if len(unbeaten) < pairs.size:
         apart = pairs.items[pairs.components() > 0]
         if len(apart):
-            raise NoFit("No chain of votes links {items} to the other items.", apart.tolist())
+            raise NoFit(Obstacle.DISCONNECTED, apart.tolist())
         if len(unbeaten) <= len(winless):
-            reason = "{items} won every vote against the other items, so no rating is high enough."
-            raise NoFit(reason, unbeaten.tolist())
-        reason = "{items} lost every vote against the other items, so no rating is low enough."
-        raise NoFit(reason, winless.tolist())
+            raise NoFit(Obstacle.UNBEATEN, unbeaten.tolist())
+        raise NoFit(Obstacle.WINLESS, winless.tolist())
     solver = Solver(pairs)
     if not solver.maximise():
-        raise NoFit("The votes link the items too thinly for the plain fit to settle.", [])
+        raise NoFit(Obstacle.NO_CONVERGENCE, [])
     return solver
 
 
 def _weighted_for_ties(pairs: PairTotals, log: Log) -> PairTotals:
     """Scores with ties in them vary less than wins and losses do, so each vote says more.
 
-    Left alone, that calm would pass for a field of equals, and the prior would flatten it.
+    Left alone, that low variance would pass for a field of equals, and the prior would flatten it.
     """
     decisive = int(np.count_nonzero(log.outcome != Outcome.TIE))
     weight = min((len(log) + 2) / (decisive + 2), _MOST_VOTE_WEIGHT)
     return replace(pairs, votes=pairs.votes * weight, score=pairs.score * weight)
 
 
-def _spread_at(rung: float) -> float:
-    return _USUAL_SPREAD / POINTS_PER_LOGIT * math.exp(rung * _RUNG)
+def _spread_at(point: float) -> float:
+    return _USUAL_SPREAD / POINTS_PER_LOGIT * math.exp(point * _GRID_STEP)
 
 
 def _with_prior(solver: Solver) -> _Estimate:
-    """Climb the ladder of spreads until the votes pull the other way, and settle in between."""
-    rung = 0
-    here, pull = _try_spread(solver, rung)
-    way = 1 if pull > 0 else -1
+    """Empirical Bayes: a grid search for the prior's spread.
+
+    It walks uphill until the log-posterior's slope changes sign, then interpolates to its zero.
+    """
+    point = 0
+    here, slope = _try_spread(solver, point)
+    direction = 1 if slope > 0 else -1
     while True:
-        before, pull_before = here, pull
-        rung += way
-        here, pull = _try_spread(solver, rung)
-        if pull * way <= 0 or rung in (_LOWEST_RUNG, _HIGHEST_RUNG):
+        before, slope_before = here, slope
+        point += direction
+        here, slope = _try_spread(solver, point)
+        if slope * direction <= 0 or point in (_LOWEST_POINT, _HIGHEST_POINT):
             break
-    share = pull_before / (pull_before - pull) if pull * way < 0 else 1.0
+    share = slope_before / (slope_before - slope) if slope * direction < 0 else 1.0
 
     def between(start: Floats, end: Floats) -> Floats:
         return start + share * (end - start)
 
     # Votes between near equals fix the order well but the scale badly, so the intervals must
-    # include how far each rating would move with the spread.
-    firmness = max(way * (pull_before - pull) / _RUNG, 1 / _LOG_SPREAD_VARIANCE)
-    drift = (here.strength - before.strength) / _RUNG
+    # include how far each rating would move with the spread: the delta method.
+    curvature = max(direction * (slope_before - slope) / _GRID_STEP, 1 / _LOG_SPREAD_VARIANCE)
+    sensitivity = (here.strength - before.strength) / _GRID_STEP
     return _Estimate(
         strength=between(before.strength, here.strength),
-        variance=between(before.variance, here.variance) + drift**2 / firmness,
+        variance=between(before.variance, here.variance) + sensitivity**2 / curvature,
         covariance=(
             None
             if before.covariance is None or here.covariance is None
             else between(before.covariance, here.covariance)
         ),
-        spread=_spread_at(rung - way * (1 - share)),
+        spread=_spread_at(point - direction * (1 - share)),
     )
 
 
-def _try_spread(solver: Solver, rung: int) -> tuple[_Estimate, float]:
-    """The fit at one spread, and the pull on it: the log-posterior's slope in log(spread)."""
-    spread = _spread_at(rung)
-    solver.average(spread)
+def _try_spread(solver: Solver, point: int) -> tuple[_Estimate, float]:
+    """The fit at one spread, and the log-posterior's slope in log(spread) there."""
+    spread = _spread_at(point)
+    solver.posterior_mean(spread)
     estimate = _Estimate(solver.strength, *solver.variances(), spread)
     squares = float(np.sum(estimate.strength**2 + estimate.variance))
     from_votes = squares / spread**2 - (len(estimate.strength) - 1)
-    return estimate, from_votes - rung * _RUNG / _LOG_SPREAD_VARIANCE
+    return estimate, from_votes - point * _GRID_STEP / _LOG_SPREAD_VARIANCE

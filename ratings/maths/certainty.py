@@ -81,7 +81,7 @@ def win_chances(ratings: Floats) -> Floats:
     """Each item's chance of beating one of the others, drawn at random. A lone item has ½."""
     if len(ratings) < 2:
         return np.full(len(ratings), 0.5)
-    # Exact while every rating can be a knot; beyond that, each is shared between its two knots.
+    # Linear binning: exact while every rating can be a knot, and interpolated beyond that.
     knots = np.unique(ratings)
     if len(knots) > _MOST_KNOTS:
         knots = np.linspace(knots[0], knots[-1], _MOST_KNOTS)

@@ -1,11 +1,11 @@
-"""What one voter has met, small enough to keep in the voter's row and read on every vote.
+"""What one voter has been shown, small enough to keep in their row and read on every vote.
 
 The stored form, little-endian, is empty for a new voter and otherwise:
 
-    4 bytes       ballots dealt
+    4 bytes       ballots issued
     4 bytes       ballots judged
-    4 x 4 bytes   the items of the last two ballots dealt, newest ballot first; 0 for none
-    2 bytes each  for slots 0, 1, 2... as far as the last one used, at most 512: the times dealt
+    4 x 4 bytes   the items of the last two ballots issued, newest ballot first; 0 for none
+    2 bytes each  for slots 0, 1, 2... as far as the last one used, at most 512: the times shown
                   (unsigned, stopping at 255), then wins less losses (signed, stopping at +-127)
 
 An item's slot is its number modulo 512, so in a larger contest several items share their counts.
@@ -23,7 +23,7 @@ _HEADER = struct.Struct("<6I")
 _LARGEST_LEAD = 127
 
 _LEAD_ALLOWED = 3
-# Honest leads wander like the square root of an item's votes, so the limit has to follow them.
+# An honest lead is a random walk, which grows with the square root of the votes. So must its limit.
 _LEAD_GROWTH = 1.25
 _SPARE_SHOWINGS = 2
 _FAIR_SHARES = 2
@@ -61,7 +61,7 @@ class ExposureCounts:
         self._add_to_lead(right, outcome - Outcome.TIE)
 
     def may_have_seen(self, item: int) -> bool:
-        """False only if the item has never been dealt to this voter."""
+        """False only if the item has never been shown to this voter."""
         return self.times_shown(item) > 0
 
     def times_shown(self, item: int) -> int:
@@ -79,10 +79,10 @@ class ExposureCounts:
 
 
 class ExposureLimits:
-    """Which items a voter may be dealt next, while there is a choice.
+    """Which items a voter may be shown next, while there is a choice.
 
-    An item rests once the voter has moved it a few wins up or down, or has met it well beyond its
-    share. That bounds what one voter can do to it, however they skip or vote.
+    An item is held back once the voter has moved it a few wins up or down, or has seen it well
+    beyond its share. That bounds what one voter can do to it, however they skip or vote.
     """
 
     __slots__ = ("_exposure", "_lead_limit", "_recent", "_showing_limit")
@@ -92,11 +92,11 @@ class ExposureLimits:
     ) -> None:
         per_ballot = 2 / min(max(field_size, 1), SLOTS)
         self._exposure = exposure
-        wander = _LEAD_GROWTH * math.sqrt(exposure.votes * per_ballot)
+        typical_lead = _LEAD_GROWTH * math.sqrt(exposure.votes * per_ballot)
         # Someone ranking alone must be able to move the best items clear of the rest. The limit
         # rises from a quarter of the contest's votes, and is doubled for its only voter.
         share = exposure.votes / max(contest_votes, exposure.votes, 1)
-        self._lead_limit = max(_LEAD_ALLOWED, wander) * max(1, 2 * math.sqrt(share))
+        self._lead_limit = max(_LEAD_ALLOWED, typical_lead) * max(1, 2 * math.sqrt(share))
         self._showing_limit = _SPARE_SHOWINGS + _FAIR_SHARES * exposure.ballots * per_ballot
         # Avoiding both of the last two ballots would leave a small field little or no choice.
         self._recent = exposure.recent if field_size >= 8 else exposure.recent[:2]

@@ -1,17 +1,15 @@
 """Signs of careless or dishonest voting. A flag is evidence to weigh, not a verdict."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.linalg import LinearOperator, cg
-from scipy.special import bdtr, bdtrc, expit, ndtri
+from scipy.special import bdtr, bdtrc, expit
 
-from ratings.maths.elo import POINTS_PER_LOGIT, START, Outcome
+from ratings.maths.elo import Outcome
 from ratings.maths.log import Flags, Floats, Ints, Log
+from ratings.maths.strengths import logits
 
 _UNLIKELY = 0.004
 """Roughly the most often that any one test may accuse an honest voter or address."""
@@ -30,15 +28,13 @@ _RELAY_VOTES = 12
 _RELAY_SECONDS = 30.0
 _RELAY_LENGTH = 10
 
-# Precisions, in logits, of weak priors that keep unbeaten items and one-sided logs finite.
-_RATING_PRIOR = 0.25
-_BIAS_PRIOR = 0.01
-
 
 class Kind(StrEnum):
-    STUFFING = "stuffing"
+    STUFFING_FOR = "stuffing_for"
+    STUFFING_AGAINST = "stuffing_against"
     RELAY = "relay"
-    SAME_SIDE = "same_side"
+    ALWAYS_LEFT = "always_left"
+    ALWAYS_RIGHT = "always_right"
     CONTRARY = "contrary"
     HASTY = "hasty"
 
@@ -46,8 +42,10 @@ class Kind(StrEnum):
 @dataclass(frozen=True)
 class Reason:
     kind: Kind
-    text: str
-    """Plain words for an owner. "{item}" stands for the title of `item`."""
+    count: int = 0
+    """The votes that look wrong or, in a relay or stuffing, the voters who acted alike."""
+    votes: int = 0
+    """The votes that those are among, or the most that any of those voters cast."""
     item: int | None = None
 
 
@@ -64,15 +62,6 @@ class VoterChecks:
     """Share of decisive votes that went to the item that the other voters rate higher."""
     reasons: dict[int, Reason]
     """The strongest reason for each flagged voter."""
-
-
-@dataclass(frozen=True)
-class Bias:
-    """The chance that the left of two equal items wins, with its 95% interval."""
-
-    share: float
-    low: float
-    high: float
 
 
 Flagged = Iterator[tuple[int, Reason]]
@@ -108,51 +97,6 @@ def check_voters(
     )
 
 
-def left_bias(log: Log, ratings: Floats) -> Bias:
-    """Fits an advantage for the left side together with the ratings, starting from `ratings`."""
-    size = log.size + 1
-    start = np.append(_logits(ratings), 0.0)
-    prior = np.append(np.full(log.size, _RATING_PRIOR), _BIAS_PRIOR)
-
-    def leads(values: Floats) -> Floats:
-        lead: Floats = values[log.left] - values[log.right] + values[-1]
-        return lead
-
-    def totals(by_vote: Floats, right_sign: int = -1) -> Floats:
-        by_item = np.bincount(log.left, by_vote, log.size)
-        by_item = by_item + right_sign * np.bincount(log.right, by_vote, log.size)
-        return np.append(by_item, by_vote.sum())
-
-    def solve(weights: Floats, target: Floats) -> Floats:
-        """Against the curvature, which is never built: it would take several times the memory."""
-
-        def curved(values: Floats) -> Floats:
-            image: Floats = totals(weights * leads(values)) + prior * values
-            return image
-
-        scaling = sparse.diags_array(1 / (totals(weights, right_sign=1) + prior))
-        curvature = LinearOperator((size, size), curved, dtype=np.float64)
-        solution: Floats = cg(curvature, target, M=scaling, rtol=1e-4)[0]
-        return solution
-
-    fitted = start.copy()
-    for _ in range(50):
-        chance = expit(leads(fitted))
-        weights = chance * (1 - chance)
-        step = solve(weights, totals(log.outcome / 2 - chance) - prior * (fitted - start))
-        fitted += step / max(1.0, np.abs(step).max())
-        if np.abs(step).max() < 1e-4:
-            break
-    covariance = solve(weights, np.eye(1, size, log.size)[0])
-    # Wilson's interval, on the logit scale. It holds up even when one side always wins.
-    reach = 2 * math.asinh(ndtri(0.975) * math.sqrt(covariance[-1]) / 2)
-    return Bias(*expit(fitted[-1] + np.array([0, -reach, reach])).tolist())
-
-
-def _logits(ratings: Floats) -> Floats:
-    return np.where(np.isnan(ratings), 0.0, (ratings - START) / POINTS_PER_LOGIT)
-
-
 def _share(part: Ints, whole: Ints) -> Floats:
     return np.where(whole > 0, part / np.maximum(whole, 1), np.nan)
 
@@ -174,8 +118,8 @@ def _others_margin(log: Log, voter: Ints, ratings: Floats) -> Floats:
 
     A refit for each voter would take too long, so this takes one Newton step from the full fit.
     """
-    logits = _logits(ratings)
-    chance = expit(logits[log.left] - logits[log.right])
+    strength = logits(ratings)
+    chance = expit(strength[log.left] - strength[log.right])
     surprise = log.outcome / 2 - chance
     item = np.concatenate([log.left, log.right])
     _, own = np.unique(np.tile(voter, 2) * log.size + item, return_inverse=True)
@@ -186,7 +130,7 @@ def _others_margin(log: Log, voter: Ints, ratings: Floats) -> Floats:
 
     weight = from_others(np.tile(chance * (1 - chance), 2))
     pull = from_others(np.concatenate([surprise, -surprise]))
-    left, right = ((weight * logits[item] + pull) / (weight + 1)).reshape(2, -1)
+    left, right = ((weight * strength[item] + pull) / (weight + 1)).reshape(2, -1)
     judged_by_others = (weight > 0).reshape(2, -1).all(axis=0)
     return np.where(judged_by_others, left - right, 0.0)
 
@@ -196,24 +140,20 @@ def _hasty(pace: Floats, votes: Ints) -> Flagged:
     # Where most voters seem this fast, the times are not those of clicks: a batch upload, say.
     if timed.any() and np.median(pace[timed]) > 2 * _HASTY_SECONDS:
         for who in np.flatnonzero(timed & (pace < _HASTY_SECONDS)).tolist():
-            text = f"Took about {pace[who]:.2f} seconds a vote, too fast to look at both items"
-            yield who, Reason(Kind.HASTY, text)
+            yield who, Reason(Kind.HASTY)
 
 
 def _contrary(agreed: Ints, compared: Ints) -> Flagged:
     unlikely = bdtr(agreed, compared, 0.5) < _UNLIKELY
     for who in np.flatnonzero(unlikely & (agreed < _CONTRARY * compared)).tolist():
-        against = compared[who] - agreed[who]
-        text = f"Went against the other voters in {against:,} of {compared[who]:,} votes"
-        yield who, Reason(Kind.CONTRARY, text)
+        yield who, Reason(Kind.CONTRARY, int(compared[who] - agreed[who]), int(compared[who]))
 
 
 def _same_side(lefts: Ints, decisive: Ints) -> Flagged:
-    for side, clicks in (("left", lefts), ("right", decisive - lefts)):
+    for kind, clicks in ((Kind.ALWAYS_LEFT, lefts), (Kind.ALWAYS_RIGHT, decisive - lefts)):
         unlikely = bdtrc(clicks - 1, decisive, 0.5) < _UNLIKELY
         for who in np.flatnonzero(unlikely & (clicks >= _ONE_SIDED * decisive)).tolist():
-            text = f"Clicked the {side} side in {clicks[who]:,} of {decisive[who]:,} votes"
-            yield who, Reason(Kind.SAME_SIDE, text)
+            yield who, Reason(kind, int(clicks[who]), int(decisive[who]))
 
 
 def _relays(
@@ -247,11 +187,7 @@ def _relays(
             guessing = (tries > 0) & (2 * hits - tries < 2 * np.sqrt(tries))
             flagged &= guessing[run] & (len(others) >= _RELAY_LENGTH)
         for who, size in zip(arrivals[flagged].tolist(), length[flagged].tolist(), strict=True):
-            text = (
-                f"One of {size:,} new voters at one network address who came straight after one "
-                f"another and left within {most} votes"
-            )
-            yield who, Reason(Kind.RELAY, text)
+            yield who, Reason(Kind.RELAY, size, most)
 
 
 def _stuffers(log: Log, voter: Ints, votes: Ints, address: Ints, wanted: Outcome) -> Flagged:
@@ -276,7 +212,7 @@ def _stuffers(log: Log, voter: Ints, votes: Ints, address: Ints, wanted: Outcome
         # A case is one item at one address.
         cases, picks = np.unique(place * log.size + picked[theirs], return_counts=True)
         passes = np.sort(place * log.size + passed[theirs])
-        times_shown = (
+        appearances = (
             picks + np.searchsorted(passes, cases, "right") - np.searchsorted(passes, cases)
         )
         case_of_vote = np.searchsorted(cases, place * log.size + picked[theirs])
@@ -288,18 +224,14 @@ def _stuffers(log: Log, voter: Ints, votes: Ints, address: Ints, wanted: Outcome
         rate = np.clip(elsewhere, min(_POPULAR / items, 0.9), 0.9)
         per_voter = 1 - (1 - rate) ** (cast / crowd)
         chance, surplus = bdtrc(backers - 1, crowd, per_voter), backers - crowd * per_voter
-        suspect = (chance * items < _UNLIKELY) & (picks >= _DEVOTED * times_shown)
+        suspect = (chance * items < _UNLIKELY) & (picks >= _DEVOTED * appearances)
         ends = np.cumsum(backers)
         for index in np.flatnonzero(suspect & (backers >= _FEWEST_COOKIES)).tolist():
             case = int(cases[index])
             if case not in strongest or surplus[index] > strongest[case][0]:
-                group = backer[ends[index] - backers[index] : ends[index]]
-                strongest[case] = surplus[index], group, int(votes[group].max())
-    for case, (_, group, length) in strongest.items():
-        text = (
-            f"One of {len(group):,} voters at one network address who voted "
-            f"{'for' if wanted == Outcome.LEFT else 'against'} {{item}} and left "
-            f"{'after one vote' if length == 1 else f'within {length} votes'}"
-        )
-        reason = Reason(Kind.STUFFING, text, case % log.size)
-        yield from ((who, reason) for who in group.tolist())
+                stuffers = backer[ends[index] - backers[index] : ends[index]]
+                strongest[case] = surplus[index], stuffers, int(votes[stuffers].max())
+    kind = Kind.STUFFING_FOR if wanted == Outcome.LEFT else Kind.STUFFING_AGAINST
+    for case, (_, stuffers, length) in strongest.items():
+        reason = Reason(kind, len(stuffers), length, item=case % log.size)
+        yield from ((who, reason) for who in stuffers.tolist())

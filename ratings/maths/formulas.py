@@ -1,7 +1,7 @@
 """The formula on the window in The Social Network, and a failed repair of it, beside Elo's."""
 
 from collections.abc import Callable
-from enum import Enum, StrEnum
+from enum import StrEnum, auto
 from typing import NamedTuple
 
 from ratings.maths import elo
@@ -14,18 +14,18 @@ _SUM_TOLERANCE = 1e-9
 
 
 class Formula(StrEnum):
-    ELO = "Elo"
-    FILM = "The film"
-    CARET = "Caret only"
+    ELO = auto()
+    FILM = auto()
+    CARET = auto()
 
 
-class Fault(Enum):
+class Fault(StrEnum):
     """What can go wrong in one vote. Under Elo, nothing does."""
 
-    IMPOSSIBLE = "Gave a chance below 0 or above 1"
-    UNDEFINED = "Divided by zero"
-    WINNER_LOST = "Cost the winner points"
-    UNBALANCED = "Gave chances that do not add up to 1"
+    IMPOSSIBLE = auto()
+    UNDEFINED = auto()
+    WINNER_LOST = auto()
+    UNBALANCED = auto()
 
 
 def film(rating: float, opponent: float) -> float | None:

@@ -1,9 +1,11 @@
-"""Who met whom: a vote log summed by pair, and the groups into which it falls."""
+"""A vote log summed by pair, and the components into which its graph falls."""
 
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
 from ratings.maths.log import Floats, Ints, Log
 
@@ -60,41 +62,35 @@ class PairTotals:
         totals += np.bincount(self.second, for_second, self.size)
         return totals.astype(np.float64, copy=False)
 
+    def matrix(self, values: Floats) -> csr_array:
+        """With each pair's value in the first item's row and the second's column."""
+        row_starts = np.searchsorted(self.first, np.arange(self.size + 1))
+        return csr_array((values, self.second, row_starts), (self.size, self.size))
+
     def components(self) -> Ints:
-        """Each item's group of items linked by votes, numbered from the largest."""
-        # SciPy can do this, but importing it takes longer than many fits of a small contest.
-        root = np.arange(self.size)
-        one, other = self.first, self.second
-        while len(one):
-            np.minimum.at(root, np.maximum(one, other), np.minimum(one, other))
-            while not np.array_equal(root, root[root]):
-                root = root[root]
-            apart = root[one] != root[other]
-            one, other = root[one[apart]], root[other[apart]]
-        largest_first = np.argsort(-np.bincount(root), kind="stable")
-        return np.argsort(largest_first)[root]
+        """Each item's connected component in the graph of votes, numbered from the largest."""
+        _, component = connected_components(self.matrix(self.votes), directed=False)
+        largest_first = np.argsort(-np.bincount(component), kind="stable")
+        return np.argsort(largest_first)[component]
 
     def one_sided(self) -> tuple[Ints, Ints]:
         """The smallest set that won every vote against the rest, and the smallest that lost all.
 
-        Both hold every item when there is no such split.
+        They are strongly connected components. Both hold every item when there is only one.
         """
-        from scipy.sparse import csr_array
-        from scipy.sparse.csgraph import connected_components
-
         scored, conceded = self.score > 0, self.score < self.votes
         taker = np.concatenate([self.first[scored], self.second[conceded]])
         giver = np.concatenate([self.second[scored], self.first[conceded]])
         points = csr_array((np.ones(len(taker)), (taker, giver)), shape=(self.size, self.size))
-        _, circle = connected_components(points, connection="strong")
-        across = circle[taker] != circle[giver]
-        sizes = np.bincount(circle)
+        _, strong = connected_components(points, connection="strong")
+        across = strong[taker] != strong[giver]
+        sizes = np.bincount(strong)
 
         def smallest_without(members: Ints) -> Ints:
-            circles = np.setdiff1d(np.arange(len(sizes)), circle[members])
-            smallest = circles[sizes[circles] == sizes[circles].min()]
+            candidates = np.setdiff1d(np.arange(len(sizes)), strong[members])
+            smallest = candidates[sizes[candidates] == sizes[candidates].min()]
             # Single items are named together; larger sets make sense only one at a time.
             chosen = smallest if sizes[smallest[0]] == 1 else smallest[:1]
-            return self.items[np.isin(circle, chosen)]
+            return self.items[np.isin(strong, chosen)]
 
         return smallest_without(giver[across]), smallest_without(taker[across])

@@ -25,11 +25,11 @@ _MOST_TOP_PLACES = LEADERS // 2
 _LEAST_SHARE = 0.28  # of the share of an item on the edge of the top
 _WARM_UP = 13  # votes an item, on average, before ratings are trusted to set shares in full
 _HEAD_START = 4  # votes that an item is taken to have before its first
-_DOUBT_BELOW = 320.0  # Elo points from the edge, times the square root of the item's votes
-_DOUBT_ABOVE = 640.0  # wider, because the order within the top matters too
+_WIDTH_BELOW = 320.0  # Elo points from the edge, times the square root of the item's votes
+_WIDTH_ABOVE = 640.0  # wider, because the order within the top matters too
 
 # The draw strongly favours items that are behind, yet is not a queue: processes working from the
-# same ratings would all deal the head of a queue.
+# same ratings would all offer the head of a queue.
 _URGENCY = 8
 _FURTHEST_BEHIND = 1.6
 
@@ -74,7 +74,7 @@ def sample_numbers(numbers: Sequence[int], rng: random.Random) -> list[int]:
 class Matchmaker:
     """Pairs from one snapshot of a contest's ratings. Threads may share it.
 
-    `entries` is the pool: all `field_size` active items, or a sample of them. `leaders` are the
+    `candidates` are the pool: all `field_size` active items, or a sample of them. `leaders` are the
     items that are in a sample only because they lead.
     """
 
@@ -91,17 +91,17 @@ class Matchmaker:
         self._ratings = [candidate.elo for candidate in ranked]
         self._field_size = max(field_size, len(ranked), 1)
         self._adaptive = adaptive and len(ranked) > 2
-        self._needs = [0.0, *accumulate(_needs(ranked, field_size))] if self._adaptive else []
+        self._weights = [0.0, *accumulate(_weights(ranked, field_size))] if self._adaptive else []
         leading = set(leaders)
-        self._lots = _lots(self._items, field_size, leading)
+        self._uniform_draw = _uniform_draw(self._items, field_size, leading)
         counts = [candidate.votes for candidate in ranked if candidate.item not in leading]
         self._contest_votes = sum(counts) / max(len(counts), 1) * field_size / 2
         # Where most of the field waits outside the pool, loading one costs more and matters less.
         self._ballots_left = max(20, len(ranked) // (2 if field_size > 10 * POOL_SIZE else 5))
 
     @property
-    def spent(self) -> bool:
-        """Whether enough ballots have been dealt that the snapshot should be taken again."""
+    def is_used_up(self) -> bool:
+        """Whether enough ballots have been issued that the snapshot should be taken again."""
         return self._ballots_left <= 0
 
     def issued(self, pair: Pair) -> None:
@@ -130,18 +130,18 @@ class Matchmaker:
                 offered.update(((one, other), (other, one)))
 
     def _any_pair(self, rng: random.Random) -> tuple[int, int]:
-        items, chances = self._lots
+        items, chances = self._uniform_draw
         return items[_draw(chances, 0, len(items), rng)], items[_draw(chances, 0, len(items), rng)]
 
     def _close_pair(self, attempt: int, rng: random.Random) -> tuple[int, int]:
         ratings, size = self._ratings, len(self._items)
         by_need = attempt < _ATTEMPTS_BY_NEED
-        place = _draw(self._needs, 0, size, rng) if by_need else rng.randrange(size)
+        place = _draw(self._weights, 0, size, rng) if by_need else rng.randrange(size)
         reach = _CLOSE_PLACES + attempt // 2
         low = bisect_left(ratings, ratings[place] - _CLOSE_POINTS, 0, max(place - reach, 0))
         high = bisect_right(ratings, ratings[place] + _CLOSE_POINTS, min(place + reach + 1, size))
         if by_need:
-            opponent = _draw_another(self._needs, low, high, place, rng)
+            opponent = _draw_another(self._weights, low, high, place, rng)
         else:
             opponent = rng.randrange(low, high)
         return self._items[place], self._items[opponent]
@@ -152,8 +152,8 @@ def remaining_pairs(
 ) -> Iterator[tuple[int, list[int]]]:
     """Every pair of the items exactly once, as each item in turn with its remaining opponents.
 
-    Least-met items come first and resting items last. Items that seem to have met all the others
-    come after those, so that the first item nearly always has a pair left.
+    Least-shown items come first, and those held back last. Items that seem to have met all the
+    others come after those, so that the first item nearly always has a pair left.
     """
     fallback_order = ExposureLimits(exposure, len(items)).fallback_order
     all_others = min(len(items) - 1, MOST_SHOWINGS)
@@ -164,7 +164,7 @@ def remaining_pairs(
         yield item, order[place:]
 
 
-def _needs(ranked: Sequence[Candidate], field_size: int) -> list[float]:
+def _weights(ranked: Sequence[Candidate], field_size: int) -> list[float]:
     """A weight for each item, weakest first: about 1 if it has had its share of showings."""
     places = min(max(field_size // 10, _FEWEST_TOP_PLACES), _MOST_TOP_PLACES, len(ranked) // 2)
     edge = (ranked[-places].elo + ranked[-places - 1].elo) / 2
@@ -172,14 +172,16 @@ def _needs(ranked: Sequence[Candidate], field_size: int) -> list[float]:
     focus = (1 - _LEAST_SHARE) * min((sum(showings) / len(ranked) - _HEAD_START) / _WARM_UP, 1)
     shares = []
     for (_, elo, _), shown in zip(ranked, showings, strict=True):
-        gap = (elo - edge) / (_DOUBT_ABOVE if elo > edge else _DOUBT_BELOW)
+        gap = (elo - edge) / (_WIDTH_ABOVE if elo > edge else _WIDTH_BELOW)
         shares.append(1 - focus + focus * math.exp(-0.5 * gap * gap * shown))
     due = sum(showings) / sum(shares)
     behind = [due * share / shown for share, shown in zip(shares, showings, strict=True)]
     return [(lag if lag < _FURTHEST_BEHIND else _FURTHEST_BEHIND) ** _URGENCY for lag in behind]
 
 
-def _lots(items: list[int], field_size: int, leaders: set[int]) -> tuple[list[int], list[float]]:
+def _uniform_draw(
+    items: list[int], field_size: int, leaders: set[int]
+) -> tuple[list[int], list[float]]:
     """Items and running totals of their chances, such that the whole field is drawn evenly.
 
     The newest items are in every sample and the rest only in some, so the newest count for less.

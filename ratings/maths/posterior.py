@@ -16,7 +16,10 @@ _PAIRS_SAMPLED = 30_000
 
 
 class PosteriorSamples:
-    """Draws from a fit's posterior. Methods take sorted item numbers from among `listed`."""
+    """Monte Carlo draws from a fit's posterior.
+
+    Methods take sorted item numbers from among `listed`.
+    """
 
     def __init__(self, fit: Fit, listed: Ints) -> None:
         self._fit = fit
@@ -71,9 +74,9 @@ class PosteriorSamples:
         return 0.5 + float(np.mean(agreement > 0) - np.mean(agreement < 0)) / 2
 
     def _contenders(self, items: Ints) -> Ints:
-        """The positions in `items` of those with the best hope of the top."""
-        hope = self._rating[items] + 3 * self._error[items]
-        return np.sort(np.argsort(-hope)[:MOST_ITEMS])
+        """The positions in `items` of those with the highest upper bounds."""
+        upper = self._rating[items] + 3 * self._error[items]
+        return np.sort(np.argsort(-upper)[:MOST_ITEMS])
 
     def _draws(self, items: Ints) -> Floats:
         if self._shared is None:

@@ -1,21 +1,19 @@
 """Solving for Bradley–Terry strengths, in natural-log units, with a given prior or with none."""
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy.sparse.linalg import LinearOperator, cg
 
+from ratings.maths.elo import POINTS_PER_LOGIT, START
 from ratings.maths.log import Floats
 from ratings.maths.pair_totals import PairTotals
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 EXACT_UP_TO = 1000
 """Variances come from a full matrix inverse up to this many items, and are approximate beyond."""
 
 _DENSE_UP_TO = 500
-_BOLD_STEPS = 6
+_UNDAMPED_STEPS = 6
 _MOST_STEPS = 100
 _MOST_PASSES = 5000
 
@@ -39,7 +37,7 @@ class Solver:
         # For each pair: the curvature of its log-likelihood, and the variance that each of its
         # items would have without that pair's votes.
         self._information = pairs.votes / 4
-        self._first_doubt = self._second_doubt = np.zeros(len(pairs.votes))
+        self._first_variance = self._second_variance = np.zeros(len(pairs.votes))
 
     def maximise(self) -> bool:
         """Find the plain maximum-likelihood strengths, which must exist. False if out of steps."""
@@ -51,18 +49,19 @@ class Solver:
                 break
         return False
 
-    def average(self, spread: float) -> None:
+    def posterior_mean(self, spread: float) -> None:
         """Find the posterior mean strengths under a normal prior with this standard deviation.
 
         The posterior's peak lies too near the middle while votes are few. To find its mean, each
-        pair's win chance is averaged over the doubt about its gap, which flattens the curve.
+        pair's win chance is averaged over the variance of its gap, by MacKay's probit
+        approximation, which flattens the curve.
         """
         self._precision = spread**-2
         flattening = np.zeros_like(self._information)
         for count in range(1, _MOST_STEPS + 1):
-            self._pass_doubt()
-            # A few very one-sided logs swing between two answers, so later steps are gentler.
-            flattening += min(1.0, _BOLD_STEPS / count) * (self._flattening() - flattening)
+            self._propagate_variances()
+            # A few very one-sided logs swing between two answers, so later steps are damped.
+            flattening += min(1.0, _UNDAMPED_STEPS / count) * (self._flattening() - flattening)
             if self._step(flattening) < 2e-3 * spread:
                 break
 
@@ -73,30 +72,29 @@ class Solver:
         """
         size = self.pairs.size
         if size > EXACT_UP_TO:
-            self._pass_doubt()
-            return self._pass_doubt(), None
-        links = self._dense_links(self._information)
-        curvature = np.diag(self._diagonal(self._information)) - links - links.T
+            self._propagate_variances()
+            return self._propagate_variances(), None
+        curvature = self._curvature(self._information)
         if not self._precision:
             # Votes say nothing about the common shift, so without a prior it has to be pinned.
             curvature += self._information.mean() / size
         covariance = np.linalg.inv(curvature).astype(np.float64, copy=False)
         return covariance.diagonal() - covariance.mean(), covariance
 
-    def _pass_doubt(self) -> Floats:
+    def _propagate_variances(self) -> Floats:
         """One round of Gaussian belief propagation: variances that ignore loops of votes."""
         pairs, information = self.pairs, self._information
-        # Votes against a doubtful opponent teach less.
-        to_first = information / (1 + information * self._second_doubt)
-        to_second = information / (1 + information * self._first_doubt)
-        taught = pairs.totals(to_first, to_second)
-        untaught = max(self._precision, 1e-9)
-        self._first_doubt = 1 / (taught[pairs.first] - to_first + untaught)
-        self._second_doubt = 1 / (taught[pairs.second] - to_second + untaught)
-        return 1 / (taught + untaught)
+        # Votes against an uncertain opponent say less.
+        to_first = information / (1 + information * self._second_variance)
+        to_second = information / (1 + information * self._first_variance)
+        from_votes = pairs.totals(to_first, to_second)
+        from_prior = max(self._precision, 1e-9)
+        self._first_variance = 1 / (from_votes[pairs.first] - to_first + from_prior)
+        self._second_variance = 1 / (from_votes[pairs.second] - to_second + from_prior)
+        return 1 / (from_votes + from_prior)
 
     def _flattening(self) -> Floats:
-        gap_variance = 1 / (1 / (self._first_doubt + self._second_doubt) + self._information)
+        gap_variance = 1 / (1 / (self._first_variance + self._second_variance) + self._information)
         return 1 / np.sqrt(1 + math.pi / 8 * gap_variance)
 
     def _step(self, flattening: Floats | float) -> float:
@@ -104,9 +102,7 @@ class Solver:
         pairs = self.pairs
         surprise, information = self._compare(flattening)
         slope = pairs.totals(surprise, -surprise) - self._precision * self.strength
-        step, solved = _solve(
-            self._diagonal(information), self._links(information), slope - slope.mean()
-        )
+        step, solved = self._solve(information, slope - slope.mean())
         step -= step.mean()
         step *= _LONGEST_STEP / max(np.abs(pairs.gaps(step)).max(), _LONGEST_STEP)
         self.strength = self.strength + step
@@ -123,36 +119,29 @@ class Solver:
     def _diagonal(self, information: Floats) -> Floats:
         return self.pairs.totals(information, information) + self._precision
 
-    def _links(self, information: Floats) -> "Floats | csr_array":
-        pairs, size = self.pairs, self.pairs.size
+    def _curvature(self, information: Floats) -> Floats:
+        """The negative Hessian of the log-posterior, as a dense matrix."""
+        pairs, matrix = self.pairs, np.diag(self._diagonal(information))
+        matrix[pairs.first, pairs.second] = matrix[pairs.second, pairs.first] = -information
+        return matrix
+
+    def _solve(self, information: Floats, target: Floats) -> tuple[Floats, bool]:
+        """Jacobi-preconditioned conjugate gradients, to the two digits that Newton needs."""
+        size, diagonal = self.pairs.size, self._diagonal(information)
+        curvature: Floats | LinearOperator[np.float64]
         if size <= _DENSE_UP_TO:
-            return self._dense_links(information)
-        from scipy.sparse import csr_array
+            curvature = self._curvature(information)
+        else:
+            links = self.pairs.matrix(information)
+            mirrored = links.T
+            curvature = LinearOperator(
+                (size, size), lambda x: diagonal * x - links @ x - mirrored @ x, dtype=np.float64
+            )
+        scaling = LinearOperator((size, size), lambda x: x / diagonal, dtype=np.float64)
+        step, failed = cg(curvature, target, rtol=1e-2, atol=1e-11, maxiter=_MOST_PASSES, M=scaling)
+        return step, not failed
 
-        row_starts = np.searchsorted(pairs.first, np.arange(size + 1))
-        return csr_array((information, pairs.second, row_starts), (size, size))
 
-    def _dense_links(self, information: Floats) -> Floats:
-        links = np.zeros((self.pairs.size, self.pairs.size))
-        links[self.pairs.first, self.pairs.second] = information
-        return links
-
-
-def _solve(diagonal: Floats, links: "Floats | csr_array", target: Floats) -> tuple[Floats, bool]:
-    """Conjugate gradients on (diagonal − links − linksᵀ), to the two digits that Newton needs."""
-    mirrored = links.T
-    answer, residual = np.zeros_like(target), target.copy()
-    direction = residual / diagonal
-    remaining = float(residual @ direction)
-    enough = max(1e-4 * remaining, 1e-22)
-    for _ in range(_MOST_PASSES):
-        if remaining <= enough:
-            return answer, True
-        image = diagonal * direction - links @ direction - mirrored @ direction
-        length = remaining / float(direction @ image)
-        answer += length * direction
-        residual -= length * image
-        scaled = residual / diagonal
-        remaining, before = float(residual @ scaled), remaining
-        direction = scaled + remaining / before * direction
-    return answer, False
+def logits(ratings: Floats) -> Floats:
+    """Elo ratings as strengths. An item without a rating gets the mean."""
+    return np.where(np.isnan(ratings), 0.0, (ratings - START) / POINTS_PER_LOGIT)

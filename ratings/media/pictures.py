@@ -10,12 +10,9 @@ from PIL import ExifTags, Image, ImageSequence, JpegImagePlugin, UnidentifiedIma
 
 from ratings import limits
 from ratings.errors import InvalidInput, check_bytes
-from ratings.formats.text import title_from
 from ratings.limits import SIZES
 from ratings.media import cicp
 from ratings.media.colour import eight_bit, in_srgb, is_deep_grey
-
-__all__ = ["SIZES", "Picture", "prepare", "title_from"]
 
 pillow_heif.register_heif_opener()
 Image.MAX_IMAGE_PIXELS = limits.PIXELS

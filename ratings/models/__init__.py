@@ -4,12 +4,12 @@ from ratings.models.contests import Access, Contest, Order, Pairing, Results, St
 from ratings.models.housekeeping import (
     CachedResult,
     Installation,
-    Job,
     PendingPicture,
     RateLimitBucket,
     Submission,
 )
 from ratings.models.items import Item, ItemReport, Status
+from ratings.models.jobs import Job, Leased
 from ratings.models.votes import (
     Choice,
     Clearing,
@@ -32,6 +32,7 @@ __all__ = [
     "Item",
     "ItemReport",
     "Job",
+    "Leased",
     "MatchHistory",
     "Order",
     "Pairing",

@@ -14,7 +14,6 @@ from ratings.limits import SIZES
 if TYPE_CHECKING:
     from django.contrib.auth.models import AnonymousUser, User
 
-    from ratings.models.housekeeping import Job
     from ratings.models.votes import ContestCounters
 
 
@@ -131,9 +130,6 @@ class Contest(models.Model):
 
     def is_managed_by(self, user: "User | AnonymousUser") -> bool:
         return user.is_staff and (user.is_superuser or self.owner_id == user.pk)
-
-    def owners_jobs(self) -> list["Job"]:
-        return [job for job in self.jobs.exclude(label="").order_by("pk") if job.is_shown]
 
     def picture_url(self, picture: str, size: int) -> str:
         return f"{self.url}pictures/{size}/{picture}"

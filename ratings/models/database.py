@@ -40,8 +40,11 @@ def locked(contest: Contest) -> Iterator[ContestCounters]:
         # Asked apart, since on PostgreSQL a join would be as old as the wait for the lock.
         if not (counters and (contest.deleted or Contest.objects.filter(pk=contest.pk).exists())):
             raise ContestDeleted
+        before = vars(counters).copy()
         yield counters
-        counters.save()
+        counters.save(
+            update_fields=[name for name in before if vars(counters)[name] != before[name]]
+        )
     contest.counters = counters
 
 
@@ -80,6 +83,13 @@ def rows_of(query: models.QuerySet[Any, Any]) -> list[tuple[Any, ...]]:
         cursor.execute(*query.query.sql_with_params())
         rows: list[tuple[Any, ...]] = cursor.fetchall()
     return rows
+
+
+def insert_columns(
+    model: type[models.Model], columns: Mapping[str, Iterable[Any]], **constants: Any
+) -> None:
+    """As `insert_rows`, from each field's values."""
+    insert_rows(model, list(columns), zip(*columns.values(), strict=True), constants)
 
 
 def insert_rows(

@@ -3,7 +3,6 @@
 import time
 
 from django.db import models
-from django.db.models import Q
 
 from ratings.models.contests import Contest
 
@@ -46,63 +45,14 @@ class PendingPicture(models.Model):
 
 
 class CachedResult(models.Model):
-    """A result that took long to compute. It is only a cache: see `results.reports`."""
+    """A result that took long to compute: see `results.cache`. Backups leave it out."""
 
     contest = models.ForeignKey(Contest, models.CASCADE, related_name="+", db_index=False)
     kind = models.CharField(max_length=20)
-    code = models.BigIntegerField()
-    """A checksum of the code that made it."""
+    format = models.PositiveIntegerField()
     version = models.PositiveBigIntegerField()
-    pickled = models.BinaryField()
+    """The contest's, when the result was computed."""
+    data = models.BinaryField()
 
     class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["contest", "kind", "code"], name="report_once")
-        ]
-
-
-class Job(models.Model):
-    """Long work for the background worker: see `ratings.jobs`."""
-
-    class Stage(models.TextChoices):
-        QUEUED = "queued"
-        RUNNING = "running"
-        DONE = "done"
-        FAILED = "failed"
-
-    # The job that erases a contest outlives it.
-    contest = models.ForeignKey(
-        Contest, models.DO_NOTHING, related_name="jobs", db_constraint=False
-    )
-    task = models.CharField(max_length=40)
-    arguments = models.JSONField(default=dict)
-    label = models.TextField(default="")
-    """What the owner sees. Jobs without one are routine, and vanish when done."""
-    stage = models.CharField(max_length=10, choices=Stage, default=Stage.QUEUED)
-    attempts = models.PositiveSmallIntegerField(default=0)
-    renewed = models.FloatField(default=0)
-    """When a worker last gave a sign of life, or finished."""
-    message = models.TextField(default="")
-    """Progress while it runs, then the outcome."""
-    details = models.JSONField(default=list)
-
-    class Meta:
-        indexes = [models.Index(fields=["stage"], name="job_by_stage")]
-        constraints = [
-            models.UniqueConstraint(
-                fields=["contest", "task"],
-                condition=Q(label="", stage__in=["queued", "running"]),
-                name="routine_job_once",
-            )
-        ]
-
-    @property
-    def is_shown(self) -> bool:
-        """A plain success stops showing by itself. Anything else waits to be dismissed."""
-        return (
-            self.stage != self.Stage.DONE or bool(self.details) or time.time() < self.renewed + 20
-        )
-
-    @property
-    def is_finished(self) -> bool:
-        return self.stage in (self.Stage.DONE, self.Stage.FAILED)
+        constraints = [models.UniqueConstraint(fields=["contest", "kind"], name="result_once")]

@@ -3,12 +3,12 @@
 import secrets
 
 from django.db import models
-from django.db.models import Count, Q, Sum
+from django.db.models import Q
 
 from ratings import limits
 from ratings.maths.elo import Outcome
 from ratings.models.contests import Contest
-from ratings.wording import counted
+from ratings.models.jobs import Leased
 
 
 def new_stamp() -> int:
@@ -22,11 +22,11 @@ class Choice(models.IntegerChoices):
     SKIP = 3, "skip"
 
 
-class ContestCounters(models.Model):
+class ContestCounters(Leased):
     """A contest's running state, apart from its settings so that no form can overwrite it.
 
     Every write to a contest first locks this row. So its votes commit in the order of their ids,
-    and two writers cannot deadlock.
+    and two writers cannot deadlock. Its lease is held by the import or recompute under way.
     """
 
     contest = models.OneToOneField(
@@ -36,7 +36,7 @@ class ContestCounters(models.Model):
     votes = models.PositiveBigIntegerField(default=0)
     """Counted votes."""
     version = models.PositiveBigIntegerField(default=0)
-    """Rises with everything that could change a report."""
+    """Rises with everything that could change a result."""
     onlookers = models.PositiveBigIntegerField(default=0)
     """Visitors who were shown a ballot and have answered none. Nothing else is kept of them."""
 
@@ -49,10 +49,6 @@ class ContestCounters(models.Model):
     """The ratings in force. A recompute writes a new generation beside them, then switches."""
     undo_floor_id = models.PositiveBigIntegerField(default=0)
     """The last vote id that a recompute has read. Votes up to here can no longer be undone."""
-    lease_number = models.PositiveIntegerField(default=0)
-    """The generation that the latest recompute or import is writing."""
-    lease_renewed_at = models.FloatField(default=0)
-    """When it last gave a sign of life, or 0 once it has ended and left nothing behind."""
 
     def note_changed_items(self, more_active: int = 0) -> None:
         self.active_items += more_active
@@ -74,23 +70,6 @@ class Clearing(models.Model):
     contest = models.ForeignKey(Contest, models.CASCADE, related_name="clearings")
     created = models.DateTimeField(null=True)
     onlookers = models.PositiveBigIntegerField(default=0)
-
-    def contents(self) -> str:
-        totals = self.voters.aggregate(
-            people=Count("pk"), cast=Sum("votes", default=0), void=Sum("votes", filter=EXCLUDED)
-        )
-        text = f"{counted(totals['cast'], 'vote')} of {counted(totals['people'], 'voter')}"
-        return f"{text} ({counted(totals['void'], 'vote')} excluded)" if totals["void"] else text
-
-
-# Any of these makes a voter's votes void.
-EXCLUDED = Q(excluded=True)
-CLEARED = Q(clearing__isnull=False)
-STAGED = Q(staged=True)
-VOID = EXCLUDED | CLEARED | STAGED
-
-HAS_ANSWERED = Q(answered_at__gt=0)
-"""On the site, if only with a skip or a vote since undone."""
 
 
 class Voter(models.Model):
@@ -128,7 +107,7 @@ class Voter(models.Model):
     earned_ballots = models.PositiveIntegerField(default=0)
     """How many were chosen by rating while the results were hidden: see `maths.pairing`."""
     exposure = models.BinaryField(default=b"")
-    """The items that the voter has met: see `maths.memory`."""
+    """The items that the voter has been shown: see `maths.exposure`."""
     undoable = models.PositiveIntegerField(default=0)
     """The serial of the ballot last answered, or 0 once that is undone."""
     answered_at = models.FloatField(default=0)
@@ -143,7 +122,9 @@ class Voter(models.Model):
         ]
         indexes = [
             models.Index(fields=["contest", "key"], name="voter_by_key"),
-            models.Index(fields=["clearing"], condition=CLEARED, name="voter_by_clearing"),
+            models.Index(
+                fields=["clearing"], condition=Q(clearing__isnull=False), name="voter_by_clearing"
+            ),
         ]
 
     def __str__(self) -> str:
@@ -209,6 +190,10 @@ class Vote(models.Model):
 
     def __str__(self) -> str:
         return f"Vote {self.pk}"
+
+    @property
+    def moved_ratings(self) -> bool:
+        return self.left_before is not None
 
 
 class Rating(models.Model):

@@ -1,32 +1,23 @@
 """How the voting went: who took part and when, and whether they played fair."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
 import numpy as np
 from django.db.models import Q
 
 from ratings.maths import bradley_terry, fair_play
-from ratings.maths.fair_play import Bias, VoterChecks
+from ratings.maths.fair_play import VoterChecks
 from ratings.maths.log import Flags, Floats, Ints, Log
-from ratings.models import Contest
+from ratings.maths.side_bias import Bias, left_bias
+from ratings.models import Contest, Job
 from ratings.models.database import consistent_read, rows_of
-from ratings.models.votes import CLEARED, EXCLUDED, HAS_ANSWERED, STAGED
+from ratings.results.cache import Cached, Snapshot
 from ratings.voting import vote_log
+from ratings.voting.counting import EXCLUDED, HAS_ANSWERED, NOBODY, void_voters
 
 _MOST_BARS = 30
 _MOST_ABSENT = 200
-_STEPS = [
-    (60, "minute", "%H:%M"),
-    (300, "5 minutes", "%H:%M"),
-    (900, "15 minutes", "%H:%M"),
-    (3600, "hour", "%H:%M"),
-    (6 * 3600, "6 hours", "%d %b %H:%M"),
-    (86400, "day", "%d %b"),
-    (7 * 86400, "week", "%d %b"),
-    (30 * 86400, "30 days", "%b %Y"),
-    (365 * 86400, "year", "%Y"),
-]
+_STEP_SECONDS = (60, 300, 900, 3600, 6 * 3600, 86400, 7 * 86400, 30 * 86400, 365 * 86400)
 _PEOPLE = [
     ("id", "i8"),
     *[(flag, "?") for flag in ("excluded", "imported", "sides_known")],
@@ -37,8 +28,11 @@ _PEOPLE = [
 
 @dataclass(frozen=True)
 class Timeline:
-    step: str
-    bars: list[tuple[str, float]]
+    """Votes in equal spans of time."""
+
+    start: int
+    step: int
+    votes: list[int]
 
 
 @dataclass(frozen=True)
@@ -53,7 +47,7 @@ class Audit:
     voters: int
     excluded: list[int]
     visitors: int
-    """Those with a row who were dealt a ballot. Down to the median, none is imported."""
+    """Those with a row who were issued a ballot. Down to the median, none is imported."""
     visitors_voting: int
     skip_rate: float | None
     median_votes: float | None
@@ -66,12 +60,13 @@ class Audit:
 
 
 def compute(contest: Contest) -> Audit:
-    present = contest.voters.exclude(CLEARED | STAGED)
+    unseen = void_voters(excluded=NOBODY)
+    present = contest.voters.exclude(unseen)
     taking_part = present.filter(HAS_ANSWERED | Q(imported=True) | EXCLUDED)
     columns = taking_part.order_by("pk").values_list(*(name for name, _ in _PEOPLE))
     with consistent_read():
         people, last = np.array(rows_of(columns), _PEOPLE), vote_log.last_vote_id(contest)
-        gone = vote_log.voter_ids(contest, CLEARED | STAGED)
+        gone = vote_log.voter_ids(contest, unseen)
         visitors = present.filter(last_serial__gt=0, excluded=False).count()
     cast = vote_log.read(contest, 0, last, without=gone, timed=True)
     voter = np.searchsorted(people["id"], cast.voter)
@@ -117,19 +112,17 @@ def _shuffled(log: Log, unsided: Flags) -> Log:
 
 
 def _bias(log: Log, ratings: Floats) -> Bias | None:
-    return fair_play.left_bias(log, ratings) if len(log) else None
+    return left_bias(log, ratings) if len(log) else None
 
 
 def _timeline(times: Floats) -> Timeline | None:
     times = times[~np.isnan(times)]
     if not len(times):
         return None
-    fitting = (step for step in _STEPS if np.ptp(times) / step[0] < _MOST_BARS)
-    seconds, name, pattern = next(fitting, _STEPS[-1])
-    slots = (times // seconds).astype(np.int64)
+    step = next((s for s in _STEP_SECONDS if np.ptp(times) / s < _MOST_BARS), _STEP_SECONDS[-1])
+    slots = (times // step).astype(np.int64)
     first = int(slots.min())
-    bars = [
-        (datetime.fromtimestamp(max(first + slot, 0) * seconds, UTC).strftime(pattern), count)
-        for slot, count in enumerate(np.bincount(slots - first, minlength=6).tolist())
-    ]
-    return Timeline(name, bars)
+    return Timeline(first * step, step, np.bincount(slots - first, minlength=6).tolist())
+
+
+AUDIT = Cached(Job.Kind.AUDIT, Snapshot[Audit], compute)

@@ -9,8 +9,9 @@ from ratings.maths.agreement import Agreement
 from ratings.maths.formulas import Fault, Formula
 from ratings.maths.log import Floats, Ints, Log
 from ratings.maths.replays import Example, Replay
-from ratings.models import Contest, Status
+from ratings.models import Contest, Job, Status
 from ratings.models.database import consistent_read
+from ratings.results.cache import Cached, Snapshot
 from ratings.voting import vote_log
 
 PLACES_KEPT = 500
@@ -107,3 +108,6 @@ def _replay(
 
 def _best(ratings: Floats, most: int) -> Ints:
     return np.argsort(-ratings, kind="stable")[:most]
+
+
+FORMULAS = Cached(Job.Kind.FORMULAS, Snapshot[Comparison], compute)

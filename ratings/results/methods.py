@@ -1,6 +1,6 @@
 """One contest ranked in every way, each measured against Bradley–Terry.
 
-That fit is the yardstick because it uses the most: who met whom, in all the votes. Stars and the
+That fit is the baseline because it uses the most: who met whom, in all the votes. Stars and the
 liquidity mean derive from it, so whatever parts them from it is their own doing.
 """
 
@@ -37,7 +37,7 @@ class Cell:
     score: float
     rank: int
     climb: int
-    """Places above the yardstick's, or 0 where a tie could account for the difference."""
+    """Places above the baseline's, or 0 where a tie could account for the difference."""
 
 
 @dataclass(frozen=True)
@@ -73,29 +73,33 @@ class _Ranking:
 
 def _scores(standings: Standings, method: Method, liquidity: Liquidity | None) -> Floats:
     items = standings.ranking[Order.BRADLEY_TERRY]
-    votes = standings.votes[items]
-    points = standings.wins[items] + standings.ties[items] / 2
-    average = averages.average(standings.certainty.win_chance[items])
-    scores = {
-        Method.VOTES: votes.astype(np.float64),
-        Method.WIN_RATE: points / votes,
-        Method.LAPLACE: averages.laplace(points, votes),
-        Method.STARS: averages.stars(average),
-        Method.LIQUIDITY: averages.liquidity_mean(average, votes, liquidity or standings.liquidity),
-        Method.ELO: standings.elo[items],
-        Method.BRADLEY_TERRY: standings.fit.rating[items],
-    }
-    return scores[method].round(_DECIMALS)
+    match method:
+        case Method.VOTES:
+            return standings.votes[items].astype(np.float64)
+        case Method.WIN_RATE:
+            return standings.points[items] / standings.votes[items]
+        case Method.LAPLACE:
+            return averages.laplace(standings.points[items], standings.votes[items])
+        case Method.STARS:
+            return averages.stars(averages.average(standings.certainty.win_chance[items]))
+        case Method.LIQUIDITY:
+            average = averages.average(standings.certainty.win_chance[items])
+            liquidity = liquidity or standings.liquidity
+            return averages.liquidity_mean(average, standings.votes[items], liquidity)
+        case Method.ELO:
+            return standings.elo[items]
+        case Method.BRADLEY_TERRY:
+            return standings.fit.rating[items]
 
 
 # Moving a slider changes one method's ranking, and turning a page changes none.
 @lru_cache(maxsize=2 * len(Method))
 def _ranking(standings: Standings, method: Method, liquidity: Liquidity | None) -> _Ranking:
-    scores = _scores(standings, method, liquidity)
-    yardstick = _scores(standings, Method.BRADLEY_TERRY, None)
-    (first, last), (best, worst) = _places_spanned(scores), _places_spanned(yardstick)
+    scores = _scores(standings, method, liquidity).round(_DECIMALS)
+    baseline = _scores(standings, Method.BRADLEY_TERRY, None).round(_DECIMALS)
+    (first, last), (best, worst) = _places_spanned(scores), _places_spanned(baseline)
     climbs = np.maximum(best - last, 0) - np.maximum(first - worst, 0)
-    return _Ranking(scores, first, climbs, agreement.between(yardstick, scores))
+    return _Ranking(scores, first, climbs, agreement.between(baseline, scores))
 
 
 class Rankings:
@@ -116,7 +120,7 @@ class Rankings:
         return [self._row(n) for n in np.argsort(self._by[method].ranks, kind="stable")[span]]
 
     def rank_pairs(self, method: Method, most: int) -> list[tuple[int, int]]:
-        """(The yardstick's rank, the method's), for at most so many items, evenly spaced."""
+        """(The baseline's rank, the method's), for at most so many items, evenly spaced."""
         every = math.ceil(len(self.items) / most)
         ours, theirs = (self._by[each].ranks[::every] for each in (Method.BRADLEY_TERRY, method))
         return list(zip(ours.tolist(), theirs.tolist(), strict=True))

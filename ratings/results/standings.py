@@ -6,18 +6,14 @@ import numpy as np
 
 from ratings.maths import bradley_terry
 from ratings.maths.averages import Liquidity
-from ratings.maths.bradley_terry import Fit, NoFit
+from ratings.maths.bradley_terry import Fit
 from ratings.maths.certainty import Certainty, assess
 from ratings.maths.elo import START
 from ratings.maths.log import Flags, Floats, Ints
-from ratings.models import Contest, ContestCounters, Order, Rating, Status
+from ratings.models import Contest, ContestCounters, Job, Order, Rating, Status
 from ratings.models.database import consistent_read, rows_of
+from ratings.results.cache import Cached, Snapshot
 from ratings.voting import vote_log
-from ratings.wording import listed
-
-
-class NoPlainFit(Exception):
-    """Says, with the items' titles, why no fit exists without the prior."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,11 +35,15 @@ class Standings:
     """For each `Order`, every item's place from 1, or 0 if it has none."""
     unranked: Ints
     components: int
-    """Into how many groups that never met the ranked items fall."""
+    """How many sets the ranked items fall into, with no chain of votes between them."""
 
     @property
     def votes(self) -> Ints:
         return self.wins + self.losses + self.ties
+
+    @property
+    def points(self) -> Floats:
+        return self.wins + self.ties / 2
 
 
 def compute(contest: Contest, *, prior: bool = True) -> Standings:
@@ -59,10 +59,7 @@ def compute(contest: Contest, *, prior: bool = True) -> Standings:
     is_listed = np.zeros(log.size, dtype=bool)
     is_listed[[number for (number,) in active]] = True
 
-    try:
-        fit = bradley_terry.fit(log, prior=prior)
-    except NoFit as error:
-        raise NoPlainFit(_explained(contest, error)) from error
+    fit = bradley_terry.fit(log, prior=prior)
     wins, losses, ties = log.tallies()
     counts = wins + losses + ties
     ranked = np.flatnonzero(is_listed & (counts > 0))
@@ -93,6 +90,4 @@ def _places(ranking: Ints, size: int) -> Ints:
     return places
 
 
-def _explained(contest: Contest, error: NoFit) -> str:
-    titles = contest.items.filter(number__in=error.items[:1000]).order_by("number")
-    return error.reason.replace("{items}", listed([f"“{item.title}”" for item in titles]))
+STANDINGS = Cached(Job.Kind.STANDINGS, Snapshot[Standings], compute)

@@ -5,6 +5,7 @@ import os
 import socket
 from contextlib import suppress
 
+import ifaddr
 from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
 
@@ -37,17 +38,15 @@ def lan_urls() -> list[str]:
 
 
 def own_addresses() -> list[str]:
-    import ifaddr
-
     own = [ip.ip for card in ifaddr.get_adapters() for ip in card.ips if isinstance(ip.ip, str)]
     routed = _default_routes_address()
 
-    def doubts(address: str) -> tuple[bool, ...]:
+    def unlikeliness(address: str) -> tuple[bool, ...]:
         # A card that found no network makes up a 169.254 address. Docker's and VirtualBox's own
         # networks give this machine the router's.
         return address != routed, address.startswith("169.254."), address.endswith(".1")
 
-    return sorted((address for address in own if not address.startswith("127.")), key=doubts)
+    return sorted((address for address in own if not address.startswith("127.")), key=unlikeliness)
 
 
 def _default_routes_address() -> str | None:

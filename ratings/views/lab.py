@@ -17,7 +17,6 @@ def index(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def show(request: HttpRequest, lesson: str) -> HttpResponse:
-    # Lessons need NumPy, which would slow the server's start.
     module = import_module(f"ratings.lab.{lesson}")
     panel = Panel(request, module.CONTROLS)
     if panel.pressed:

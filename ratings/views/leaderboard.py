@@ -1,45 +1,37 @@
-"""The leaderboard, an item's page, and the projector's board.
+"""The leaderboard, an item's page, and the projector's board."""
 
-Views import the modules that use NumPy as they run, to keep it off the server's start.
-"""
+from typing import Any
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
-
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from ratings import charts
+from ratings.exports.leaderboard import leaderboard_file
 from ratings.maths.elo import START
 from ratings.models import Contest, Order, Status
-from ratings.results import cache, search
-from ratings.views import access, pages, sharing
+from ratings.results import history, leaderboard, search
+from ratings.results.standings import STANDINGS, Standings
+from ratings.views import access, link_preview, pages
+from ratings.views.downloads import attachment
 from ratings.views.pages import error_page, is_htmx
-
-if TYPE_CHECKING:
-    from ratings.results.standings import Standings
 
 _PAGE_SIZE = 50
 _PROJECTED = 10
 _DOWNLOAD_WAIT_SECONDS = 5
-_TYPES = {"csv": "text/csv; charset=utf-8", "json": "application/json"}
 
 
 def with_standings(
     request: HttpRequest, contest: Contest
-) -> tuple["Standings | None", dict[str, Any]]:
+) -> tuple[Standings | None, dict[str, Any]]:
     """The latest standings, and the context that every page of results needs."""
-    snapshot = cache.get(contest, "standings", polling=is_htmx(request))
+    snapshot = STANDINGS.get(contest, polling=is_htmx(request))
     standings = snapshot.value if snapshot else None
     return standings, {"contest": contest, "snapshot": snapshot, "standings": standings}
 
 
 @require_safe
 def leaderboard_page(request: HttpRequest, slug: str) -> HttpResponse:
-    from ratings.results import leaderboard
-
     contest = access.contest_with_results(request, slug)
     standings, context = with_standings(request, contest)
     order = request.GET.get("order", "")
@@ -58,8 +50,6 @@ def leaderboard_page(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_safe
 def projector(request: HttpRequest, slug: str) -> HttpResponse:
-    from ratings.results import leaderboard
-
     contest = access.contest_with_results(request, slug)
     standings, context = with_standings(request, contest)
     # An owner who puts the QR code on a screen must not show the room what is meant to be hidden.
@@ -71,8 +61,6 @@ def projector(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_safe
 def item_page(request: HttpRequest, slug: str, number: int) -> HttpResponse:
-    from ratings.results import history, leaderboard
-
     contest = access.contest_with_results(request, slug)
     item = get_object_or_404(contest.items, number=number, status=Status.ACTIVE)
     standings, context = with_standings(request, contest)
@@ -90,34 +78,16 @@ def item_page(request: HttpRequest, slug: str, number: int) -> HttpResponse:
         markers=[charts.Marker("Start", y=START)],
     )
     context |= {"item": item, "row": rows[0], "past": past, "history_chart": chart}
-    return pages.page(request, "item.html", context | sharing.preview(request, contest))
+    return pages.page(request, "item.html", context | link_preview.preview(request, contest))
 
 
 @require_safe
 def download(request: HttpRequest, slug: str, file_format: str) -> HttpResponseBase:
-    from ratings.exports.leaderboard import leaderboard_file
-
     contest = access.contest_with_results(request, slug)
-    snapshot = cache.wait_for(contest, "standings", _DOWNLOAD_WAIT_SECONDS)
+    snapshot = STANDINGS.wait_for(contest, _DOWNLOAD_WAIT_SECONDS)
     if snapshot is None:
         return error_page(request, 503, "The results are being worked out", "Try again shortly.")
     pieces = leaderboard_file(contest, snapshot.value, file_format)
     response = attachment(request, pieces, f"{slug}-leaderboard", file_format)
     response["Facemash-Votes"] = snapshot.votes
     return response
-
-
-def attachment(
-    request: HttpRequest, pieces: Iterator[str], name: str, file_format: str
-) -> StreamingHttpResponse:
-    def marked() -> Iterator[str]:
-        # Excel needs the byte-order mark to read accents. Scripts are better off without.
-        if file_format == "csv" and "excel" in request.GET:
-            yield "\ufeff"
-        yield from pieces
-
-    headers = {
-        "Content-Disposition": str(content_disposition_header(True, f"{name}.{file_format}")),
-        "Cache-Control": "private, no-cache",
-    }
-    return StreamingHttpResponse(marked(), content_type=_TYPES[file_format], headers=headers)

@@ -4,8 +4,9 @@ from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
 
 from ratings.models import Contest
-from ratings.results import cache
-from ratings.views import access, pages, sharing
+from ratings.results import leaderboard
+from ratings.results.standings import STANDINGS
+from ratings.views import access, link_preview, pages
 from ratings.views.replies import BallotTarget
 from ratings.voting.context import voter_tag
 
@@ -14,19 +15,17 @@ _PODIUM = 3
 
 
 def closed_page(request: HttpRequest, contest: Contest) -> HttpResponse:
-    from ratings.results import leaderboard
-
     invitation = access.as_key(request.COOKIES.get(access.INVITATION_COOKIE))
     context = {
         "contest": contest,
         # The browser may still hold clicks, and has to ask what became of them.
         "target": BallotTarget(contest.url, "csrfmiddlewaretoken", get_token(request)),
         "invitee": voter_tag(invitation) if invitation else "",
-        **sharing.preview(request, contest),
+        **link_preview.preview(request, contest),
     }
     if not access.sees_results(request, contest):
         return pages.page(request, "closed.html", context | {"counting": False})
-    snapshot = cache.get(contest, "standings")
+    snapshot = STANDINGS.get(contest)
     # Winners are announced from every vote, or not yet.
     if snapshot is None or not snapshot.is_current(contest.counters):
         return pages.page(request, "closed.html", context | {"counting": True})

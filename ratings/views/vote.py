@@ -6,13 +6,13 @@ from urllib.parse import urlencode
 
 from django.core import signing
 from django.core.exceptions import BadRequest, PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.middleware.csrf import get_token
 from django.views.decorators.http import require_POST, require_safe
 
 from ratings.editing import invitations
 from ratings.models import Choice, Contest, Voter
-from ratings.views import access, pages, podium, replies, sharing
+from ratings.views import access, lazy, link_preview, pages, replies
 from ratings.views.addresses import address_hash
 from ratings.views.pages import error_page, is_htmx, safe_to_repeat
 from ratings.views.replies import BallotTarget
@@ -20,12 +20,13 @@ from ratings.voting import cast
 from ratings.voting.cast import AccessCheck, Receipt, UnknownVoter
 
 _CHOICES = {label: value for value, label in Choice.choices}
+_closed_page = lazy("podium.closed_page")
 _CSRF_FIELD = "csrfmiddlewaretoken"
 _MESSAGE_SALT = "message"
 
 
 @require_safe
-def contest_page(request: HttpRequest, slug: str) -> HttpResponse:
+def contest_page(request: HttpRequest, slug: str) -> HttpResponseBase:
     if "invite" in request.GET:
         return _accept_invitation(request, slug)
     try:
@@ -35,7 +36,7 @@ def contest_page(request: HttpRequest, slug: str) -> HttpResponse:
     if "leave" in request.GET:
         return _without_invitation(HttpResponseRedirect(contest.url), contest)
     if contest.is_closed and not is_htmx(request):
-        return podium.closed_page(request, contest)
+        return _closed_page(request, contest=contest)
     key = access.voter_key(request) or Voter.new_key()
     target = BallotTarget(contest.url, _CSRF_FIELD, get_token(request))
     kept = request.COOKIES.get(access.VISITOR_COOKIE, "")
@@ -73,7 +74,7 @@ def show(
     message = ""
     with suppress(signing.BadSignature):
         message = signing.loads(request.GET.get("message", ""), salt=_MESSAGE_SALT, max_age=60)
-    context = replies.context(target, receipt, message) | sharing.preview(
+    context = replies.context(target, receipt, message) | link_preview.preview(
         request, receipt.voter.contest
     )
     response = pages.page(request, template, context)

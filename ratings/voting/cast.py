@@ -15,6 +15,7 @@ from ratings.models import Choice, Contest, ContestCounters, Vote, Voter
 from ratings.voting import sql, undoing
 from ratings.voting.ballots import Ballot, pack_ballots
 from ratings.voting.context import BallotItem, RatingRow, VoterContext
+from ratings.voting.counting import will_count
 from ratings.voting.issuing import issue, own_items
 
 AccessCheck = Callable[[Contest, bool], None]
@@ -59,7 +60,7 @@ def arrive(contest: Contest, key: str, visitor_token: str, *, counts: bool) -> R
     with sql.reading() as db:
         voter = _found(db.read_voter(contest.slug, key), visitor_token)
         is_new = not voter.first_ballots
-        receipt = None if voter.voter_id else _with_pending_ballots(db, voter, Result.ARRIVED)
+        receipt = None if voter.id else _with_pending_ballots(db, voter, Result.ARRIVED)
     if receipt is None:
         with sql.writing() as db:
             return _with_pending_ballots(
@@ -96,7 +97,7 @@ def cast(
             return _with_pending_ballots(db, voter, _why_not_pending(voter, serial, choice))
         if voter.contest.is_closed:
             return _with_pending_ballots(db, voter, Result.CLOSED)
-        if not voter.voter_id:
+        if not voter.id:
             _register(voter, address())
 
         barred = own_items(db, voter)
@@ -123,7 +124,7 @@ def cast(
 def _register(voter: VoterContext, address: str) -> None:
     """A visitor's first answer makes them a voter."""
     rates.NEW_VOTERS.charge(voter.contest.pk, address)
-    voter.voter_id = Voter.objects.create(
+    voter.id = Voter.objects.create(
         contest_id=voter.contest.pk,
         key=voter.key,
         address=address,
@@ -150,17 +151,17 @@ def _append(
     else:
         voter.votes += 1
         voter.exposure.judged(ballot.left, ballot.right, choice)
-    if choice == Choice.SKIP or voter.excluded:
+    if not will_count(choice, excluded=voter.excluded):
         db.append_vote(voter, ballot, choice, before=None)
         return None
     left, right = ratings[ballot.left], ratings[ballot.right]
     left_elo, right_elo = elo.rate(
-        left.elo, right.elo, left.votes, right.votes, choice, voter.fixed_k
+        left.elo, right.elo, left.votes, right.votes, choice, voter.counters.fixed_k
     )
     vote_id = db.append_vote(voter, ballot, choice, before=(left, right))
     db.save_ratings(
         voter.contest.pk,
-        voter.generation,
+        voter.counters.generation,
         {
             ballot.left: left.moved(left_elo, choice, vote_id),
             ballot.right: right.moved(right_elo, 2 - choice, vote_id),
@@ -185,20 +186,20 @@ def undo(slug: str, key: str, token: str, check_access: AccessCheck) -> Receipt:
         voter.pending_ballots.insert(
             0, Ballot(voter.last_serial, vote.left, vote.right, vote.random)
         )
-        db.save_voter(voter, counted_votes=-(vote.left_before is not None))
+        db.save_voter(voter, counted_votes=-vote.moved_ratings)
         return _with_pending_ballots(db, voter, Result.UNDONE)
 
 
 def _found(voter: VoterContext | None, token: str = "") -> VoterContext:
     if voter is None:
         raise UnknownVoter
-    if not voter.voter_id:
+    if not voter.id:
         voter.adopt_first_ballots(token)
     return voter
 
 
 def _vote_on(voter: VoterContext, serial: int | None) -> Vote | None:
-    return Vote.objects.filter(voter=voter.voter_id, ballot=serial).first() if serial else None
+    return Vote.objects.filter(voter=voter.id, ballot=serial).first() if serial else None
 
 
 def _why_not_pending(voter: VoterContext, serial: int | None, choice: int) -> Result:
@@ -217,7 +218,7 @@ def _with_pending_ballots(db: sql.Statements, voter: VoterContext, result: Resul
         return Receipt(result, voter, {}, [])
     before = voter.pending_ballots.copy()
     items = issue(db, voter, own_items(db, voter))
-    if not voter.voter_id:
+    if not voter.id:
         voter.first_ballots = voter.pending_ballots.copy()
     elif voter.pending_ballots != before:
         db.save_voter(voter)

@@ -1,13 +1,16 @@
-"""A voter's place in a contest, as one transaction sees it."""
+"""A voter and their contest, as one transaction sees them."""
 
 import hmac
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from typing import NamedTuple
 
+from django.db.models import QuerySet
+
 from ratings.maths.elo import START, Outcome
 from ratings.maths.exposure import ExposureCounts
-from ratings.models import Contest, Pairing
+from ratings.models import Contest, Pairing, Rating
+from ratings.models.database import rows_of
 from ratings.voting import ballots
 from ratings.voting.ballots import Ballot
 
@@ -33,6 +36,10 @@ class RatingRow(NamedTuple):
     last_vote: int | None = None
 
     @property
+    def tallies(self) -> tuple[int, int, int]:
+        return self.wins, self.losses, self.ties
+
+    @property
     def votes(self) -> int:
         return self.wins + self.losses + self.ties
 
@@ -41,12 +48,28 @@ class RatingRow(NamedTuple):
     ) -> "RatingRow":
         """With one result added, or with `step` −1 taken away."""
         return RatingRow(
-            elo,
-            self.wins + step * (half_points == Outcome.LEFT),
-            self.losses + step * (half_points == Outcome.RIGHT),
-            self.ties + step * (half_points == Outcome.TIE),
-            last_vote,
+            elo=elo,
+            wins=self.wins + step * (half_points == Outcome.LEFT),
+            losses=self.losses + step * (half_points == Outcome.RIGHT),
+            ties=self.ties + step * (half_points == Outcome.TIE),
+            last_vote=last_vote,
         )
+
+
+def rating_rows(ratings: QuerySet[Rating]) -> dict[int, RatingRow]:
+    rows = rows_of(ratings.values_list("number", *RatingRow._fields))
+    return {row[0]: RatingRow._make(row[1:]) for row in rows}
+
+
+class Counters(NamedTuple):
+    """What a vote needs of `ContestCounters`."""
+
+    fixed_k: float | None
+    generation: int
+    undo_floor_id: int
+    last_item: int
+    active_items: int
+    items_stamp: int
 
 
 def voter_tag(key: str) -> str:
@@ -57,18 +80,11 @@ def voter_tag(key: str) -> str:
 @dataclass(slots=True)
 class VoterContext:
     contest: Contest
+    counters: Counters
     key: str
 
-    # From the contest's `ContestCounters`.
-    fixed_k: float | None
-    generation: int
-    undo_floor_id: int
-    last_item: int
-    active_items: int
-    items_stamp: int
-
     # From the `Voter`. A visitor who has answered nothing has no row, and these defaults.
-    voter_id: int = 0
+    id: int = 0
     name: str = ""
     invited: bool = False
     excluded: bool = False
@@ -86,7 +102,7 @@ class VoterContext:
     @property
     def pairs_adaptively(self) -> bool:
         # With a fixed K, close pairs rank worse than random ones.
-        return self.contest.pairing == Pairing.ADAPTIVE and self.fixed_k is None
+        return self.contest.pairing == Pairing.ADAPTIVE and self.counters.fixed_k is None
 
     @property
     def has_met_quota(self) -> bool:
@@ -102,7 +118,7 @@ class VoterContext:
         """What gives a visitor the same ballots again. A voter needs none."""
         return (
             self.token(self.pending_ballots[0].serial)
-            if self.pending_ballots and not self.voter_id
+            if self.pending_ballots and not self.id
             else ""
         )
 
@@ -119,7 +135,7 @@ class VoterContext:
     def token(self, serial: int) -> str:
         if self.first_ballots and serial <= self.first_ballots[-1].serial:
             return ballots.first_token(self.contest.pk, self.key, serial, self.first_ballots)
-        return ballots.signed_token(self.contest.pk, self.voter_id, serial)
+        return ballots.signed_token(self.contest.pk, self.id, serial)
 
     def serial_of(self, token: str) -> int | None:
         """The serial of a token that we gave to this voter, or None for any other."""

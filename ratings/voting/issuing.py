@@ -94,19 +94,25 @@ def _next_pair(db: Statements, voter: VoterContext, barred: set[int]) -> Pair | 
                         yield pairing.on_random_sides(item, other, False, _rng)
 
     leftover = next(remaining_pairs(pool.items), None)
-    if leftover is None and len(pool.items) < voter.active_items:
+    if leftover is None and len(pool.items) < voter.counters.active_items:
         return next(remaining_pairs(db.active_numbers(voter)), None)
     return leftover
 
 
 def _pool(db: Statements, voter: VoterContext) -> _Pool:
-    made_for, now = (voter.items_stamp, voter.generation, voter.pairs_adaptively), time.monotonic()
+    made_for, now = (
+        (voter.counters.items_stamp, voter.counters.generation, voter.pairs_adaptively),
+        time.monotonic(),
+    )
     pool = _pools.get(voter.contest.pk)
-    if pool and pool.made_for == made_for and now < pool.expires and not pool.matchmaker.spent:
+    if pool and pool.made_for == made_for and now < pool.expires and not pool.matchmaker.is_used_up:
         return pool
     candidates, leaders = _load_candidates(db, voter)
     matchmaker = Matchmaker(
-        candidates, field_size=voter.active_items, adaptive=voter.pairs_adaptively, leaders=leaders
+        candidates,
+        field_size=voter.counters.active_items,
+        adaptive=voter.pairs_adaptively,
+        leaders=leaders,
     )
     if len(_pools) > _MOST_POOLS:
         _pools.clear()
@@ -117,10 +123,10 @@ def _pool(db: Statements, voter: VoterContext) -> _Pool:
 
 def _load_candidates(db: Statements, voter: VoterContext) -> tuple[list[Candidate], set[int]]:
     """The pool, and those in it only because they lead."""
-    if voter.active_items <= pairing.POOL_SIZE:
+    if voter.counters.active_items <= pairing.POOL_SIZE:
         return db.candidates(voter), set()
-    is_sparse = voter.active_items * _SPARSE < voter.last_item
-    numbers = db.active_numbers(voter) if is_sparse else range(1, voter.last_item + 1)
+    is_sparse = voter.counters.active_items * _SPARSE < voter.counters.last_item
+    numbers = db.active_numbers(voter) if is_sparse else range(1, voter.counters.last_item + 1)
     sample = set(pairing.sample_numbers(numbers, _rng))
     leaders = set(db.leaders(voter, pairing.LEADERS)) - sample
     return db.candidates(voter, sample | leaders), leaders

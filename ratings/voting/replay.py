@@ -1,24 +1,26 @@
 """Replays the vote log: to check the stored ratings, or to write new ones beside them."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from functools import partial
+from typing import TypeVar
 
 import numpy as np
 from django.db import connection
 from django.db.models import Q
 
-from ratings.jobs.progress import Progress, no_progress
+from ratings.jobs.progress import Activity, Progress, no_progress
 from ratings.maths import elo
 from ratings.maths.log import Floats, Log
 from ratings.models import Contest, ContestCounters, MatchHistory, Rating
-from ratings.models.database import batches, consistent_read, insert_rows, rows_of
+from ratings.models.database import batches, consistent_read, insert_columns
 from ratings.voting import vote_log
-from ratings.voting.context import RatingRow
+from ratings.voting.context import RatingRow, rating_rows
 from ratings.voting.sql import Statements
 from ratings.voting.staging import StagedChange
+
+T = TypeVar("T")
 
 _PLAY_CHUNK = 50_000
 _WRITE_BATCH = 1000
@@ -39,15 +41,17 @@ class _Replay:
         self.votes += len(log)
         trace = np.empty(2 * len(log))
         for start in range(0, len(log), _PLAY_CHUNK):
-            progress("Replaying votes", start, len(log))
+            progress(Activity.REPLAYING_VOTES, start, len(log))
             stop = start + _PLAY_CHUNK
             trace[2 * start : 2 * stop] = self.table.play(log[start:stop])
         return trace
 
-    def records(self, numbers: list[int]) -> dict[int, RatingRow]:
+    def ratings(self, numbers: list[int]) -> dict[int, RatingRow]:
         return {
-            number: RatingRow(self.table.elo[number], *tallies)
-            for number, tallies in zip(numbers, self.tallies[numbers].tolist(), strict=True)
+            number: RatingRow(elo=self.table.elo[number], wins=wins, losses=losses, ties=ties)
+            for number, (wins, losses, ties) in zip(
+                numbers, self.tallies[numbers].tolist(), strict=True
+            )
         }
 
 
@@ -74,16 +78,16 @@ def verify(contest: Contest, progress: Progress = no_progress) -> Check:
     with consistent_read():
         counters = ContestCounters.objects.get(contest=contest)
         log = vote_log.counted_later(contest)().log
-        ratings = Rating.objects.filter(contest=contest, generation=counters.generation)
-        rows = rows_of(ratings.values_list("number", *RatingRow._fields))
-    stored = {number: RatingRow(*record) for number, *record in rows}
+        stored = rating_rows(Rating.objects.filter(contest=contest, generation=counters.generation))
     replay = _Replay(counters.fixed_k)
     replay.play(log, progress)
     differences = []
-    for number, replayed in replay.records(list(range(log.size))).items():
+    for number, replayed in replay.ratings(list(range(log.size))).items():
         found = stored.get(number, RatingRow())
         # Two machines may round a power differently in its last bit.
-        if found[1:4] != replayed[1:4] or not math.isclose(found.elo, replayed.elo, abs_tol=1e-7):
+        if found.tallies != replayed.tallies or not math.isclose(
+            found.elo, replayed.elo, abs_tol=1e-7
+        ):
             differences.append(Difference(number, found, replayed))
     return Check(counters.votes, len(log), differences)
 
@@ -93,61 +97,55 @@ def recompute(
     *,
     fixed_k: float | None,
     void: Q,
-    publish: Callable[[ContestCounters], None] = lambda _: None,
-) -> None:
+    publish: Callable[[ContestCounters], T],
+) -> T:
     """Write a new generation of ratings, and switch to it in one small step.
 
-    `void` finds the voters whose votes will be void once `publish`, which runs inside
-    that last step, has made the change. Until then nothing shows, so a kill leaves the old state.
+    `void` finds the voters whose votes will be void once `publish`, which runs inside that last
+    step, has made the change. Until then nothing shows, so a kill leaves the old state.
     """
     contest, replay = change.contest, _Replay(fixed_k)
 
     def catch_up(
-        after: int, through: int, step: Callable[[], AbstractContextManager[object]]
+        after: int, through: int, step: Callable[[], AbstractContextManager[object]], tell: Progress
     ) -> int:
-        def progress(doing: str, done: int, total: int | None) -> None:
-            change.renew()
-            change.progress(doing, done, total)
-
-        told = no_progress if step is nullcontext else progress
-        reading = partial(told, "Reading votes", 0, None)
         without = vote_log.voter_ids(contest, void)
-        log = vote_log.read(contest, after, through, without=without, between=reading).log
-        trace = replay.play(log, told)
-        for batch in batches(_histories(log, trace), _WRITE_BATCH):
-            records = replay.records([number for number, _ in batch])
+        log = vote_log.read(contest, after, through, without=without, progress=tell).log
+        for batch in batches(_histories(log, replay.play(log, tell)), _WRITE_BATCH):
+            matches = dict(batch)
+            ratings = replay.ratings(list(matches))
             with step():
-                Statements(connection).save_ratings(contest.pk, change.generation, records)
-                shared = {"contest": contest.pk, "generation": change.generation}
-                insert_rows(MatchHistory, ["number", "matches"], batch, shared)
+                Statements(connection).save_ratings(contest.pk, change.generation, ratings)
+                columns: dict[str, Iterable[object]] = {
+                    "number": matches.keys(),
+                    "matches": matches.values(),
+                }
+                insert_columns(
+                    MatchHistory, columns, contest=contest.pk, generation=change.generation
+                )
         return len(log)
 
     reached, behind = 0, math.inf
     # Votes keep coming, so each round replays those that came during the one before.
     while behind > _LAST_STEP_VOTES:
         with change.step() as counters:
-            counters.undo_floor_id = vote_log.last_vote_id(contest)
-        behind, reached = (
-            catch_up(reached, counters.undo_floor_id, change.adding),
-            counters.undo_floor_id,
-        )
+            counters.undo_floor_id = last = vote_log.last_vote_id(contest)
+        behind, reached = catch_up(reached, last, change.adding, change.keep_alive), last
 
     with change.step() as counters:
-        counters.undo_floor_id = vote_log.last_vote_id(contest)
-        catch_up(reached, counters.undo_floor_id, nullcontext)
-        publish(counters)
-        counters.generation, counters.fixed_k, counters.votes = (
-            change.generation,
-            fixed_k,
-            replay.votes,
-        )
+        counters.undo_floor_id = last = vote_log.last_vote_id(contest)
+        catch_up(reached, last, nullcontext, no_progress)
+        published = publish(counters)
+        counters.generation, counters.fixed_k = change.generation, fixed_k
+        counters.votes = replay.votes
         counters.version += 1
 
-    change.discard_unused_ratings()
+    change.discard_ratings(keep=change.generation)
+    return published
 
 
 def _histories(log: Log, trace: Floats) -> Iterator[tuple[int, bytes]]:
-    """Each voted item's number, and its meetings in order as `MatchHistory` stores them."""
+    """Each voted item's number, and its matches in order as `MatchHistory` stores them."""
     owners = np.column_stack([log.left, log.right]).ravel()
     matches = np.empty(len(owners), MatchHistory.MATCH)
     matches["opponent"] = np.column_stack([log.right, log.left]).ravel()

@@ -4,10 +4,11 @@ It is written by hand because the ORM would cost more than all the rest of a vot
 is a look-up by index, so none grows with the contest.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
@@ -19,27 +20,53 @@ from ratings.maths.pairing import Candidate
 from ratings.models import Contest, Vote
 from ratings.models.database import consistent_read
 from ratings.voting.ballots import Ballot, pack_ballots, unpack_ballots
-from ratings.voting.context import BallotItem, RatingRow, VoterContext
+from ratings.voting.context import BallotItem, Counters, RatingRow, VoterContext
 
 Row = tuple[Any, ...]
 
-_CONTEST_COLUMNS = [f'c."{field.column}"' for field in Contest._meta.concrete_fields]
+# Each list of names gives both a statement's columns and the fields that its values go to.
+_CONTEST_FIELDS = [field.attname for field in Contest._meta.concrete_fields]
+_FIXED_FIELDS = ("id", "name", "invited", "excluded")
+_CHANGING_FIELDS = (
+    *("votes", "skips", "last_serial", "earned_ballots"),
+    *("undoable", "answered_at", "refilled_at"),
+)
+_VOTER_FIELDS = (
+    *_FIXED_FIELDS,
+    *_CHANGING_FIELDS,
+    *("revoked", "pending_ballots", "first_ballots", "exposure"),
+)
+_changing_values = attrgetter(*_CHANGING_FIELDS)
+
+
+def _columns(table: str, names: Iterable[str]) -> str:
+    return ", ".join(f'{table}."{name}"' for name in names)
+
+
+def _marks(count: int) -> str:
+    return ",".join("?" * count)
+
 
 _LOCK_CONTEST = """
     SELECT 1 FROM ratings_contestcounters
     WHERE contest_id = (SELECT id FROM ratings_contest WHERE slug = ?) FOR UPDATE"""
 
-_SEAT = f"""
-    SELECT {", ".join(_CONTEST_COLUMNS)},
-        l.fixed_k, l.generation, l.undo_floor_id, l.last_item, l.active_items, l.items_stamp,
-        v.revoked, v.id, v.name, v.invited, v.excluded, v.votes, v.skips, v.last_serial,
-        v.earned_ballots, v.undoable, v.answered_at, v.refilled_at,
-        v.pending_ballots, v.first_ballots, v.exposure
+_VOTER = f"""
+    SELECT {_columns("c", _CONTEST_FIELDS)}, {_columns("n", Counters._fields)},
+        {_columns("v", _VOTER_FIELDS)}
     FROM ratings_contest c
-    JOIN ratings_contestcounters l ON l.contest_id = c.id
+    JOIN ratings_contestcounters n ON n.contest_id = c.id
     LEFT JOIN ratings_voter v ON v.contest_id = c.id AND v.key = ? AND v.clearing_id IS NULL
     WHERE c.slug = ? AND NOT c.deleted"""
-_LEDGER_FROM, _VOTER_FROM = len(_CONTEST_COLUMNS), len(_CONTEST_COLUMNS) + 6
+_COUNTERS_FROM, _VOTER_FROM = len(_CONTEST_FIELDS), -len(_VOTER_FIELDS)
+
+_SAVE_VOTER = f"""
+    UPDATE ratings_voter SET {", ".join(f"{name} = ?" for name in _CHANGING_FIELDS)},
+        pending_ballots = ?, exposure = ? WHERE id = ?"""
+
+_COUNT = """
+    UPDATE ratings_contestcounters SET votes = votes + ?, version = version + 1
+    WHERE contest_id = ?"""
 
 _LAST_CLEARED_SERIAL = """
     SELECT COALESCE(MAX(last_serial), 0) FROM ratings_voter WHERE contest_id = ? AND key = ?"""
@@ -79,10 +106,6 @@ _JUDGED_PAIR = "SELECT 1 FROM ratings_vote WHERE voter_id = ? AND ballot IS NOT 
 _JUDGED = f"""
     WHERE EXISTS ({_JUDGED_PAIR} AND left_item = ? AND right_item = opponents.column1)
         OR EXISTS ({_JUDGED_PAIR} AND right_item = ? AND left_item = opponents.column1)"""
-
-
-def _marks(count: int) -> str:
-    return ",".join("?" * count)
 
 
 @lru_cache(maxsize=256)
@@ -133,52 +156,33 @@ class Statements:
 
     def read_voter(self, slug: str, key: str) -> VoterContext | None:
         """None if there is no such contest, or the key is that of a revoked invitation."""
-        rows = self._rows(_SEAT, (key, slug))
+        rows = self._rows(_VOTER, (key, slug))
         if not (rows and key):
             return None
         row = rows[0]
-        contest, counters = _contest_from(row[:_LEDGER_FROM]), row[_LEDGER_FROM:_VOTER_FROM]
-        revoked, *voter, pending_ballots, first_ballots, exposure = row[_VOTER_FROM:]
-        if revoked is None:
-            visitor = VoterContext(contest, key, *counters)
-            ((visitor.last_serial,),) = self._rows(_LAST_CLEARED_SERIAL, (contest.pk, key))
-            return visitor
-        fields: Row = (
-            *counters,
-            *voter,
-            unpack_ballots(pending_ballots),
-            unpack_ballots(first_ballots),
-            ExposureCounts(exposure),
-        )
-        return None if revoked else VoterContext(contest, key, *fields)
+        contest = _contest_from(row[:_COUNTERS_FROM])
+        counters = Counters._make(row[_COUNTERS_FROM:_VOTER_FROM])
+        stored = dict(zip(_VOTER_FIELDS, row[_VOTER_FROM:], strict=True))
+        if stored["id"] is None:
+            ((serial,),) = self._rows(_LAST_CLEARED_SERIAL, (contest.pk, key))
+            return VoterContext(contest, counters, key, last_serial=serial)
+        if stored.pop("revoked"):
+            return None
+        stored["pending_ballots"] = unpack_ballots(stored["pending_ballots"])
+        stored["first_ballots"] = unpack_ballots(stored["first_ballots"])
+        stored["exposure"] = ExposureCounts(stored["exposure"])
+        return VoterContext(contest, counters, key, **stored)
 
     def save_voter(self, voter: VoterContext, counted_votes: int = 0) -> None:
-        self._run(
-            """UPDATE ratings_voter SET votes = ?, skips = ?, last_serial = ?, earned_ballots = ?,
-                undoable = ?, answered_at = ?, refilled_at = ?,
-                pending_ballots = ?, exposure = ? WHERE id = ?""",
-            (
-                voter.votes,
-                voter.skips,
-                voter.last_serial,
-                voter.earned_ballots,
-                voter.undoable,
-                voter.answered_at,
-                voter.refilled_at,
-                pack_ballots(voter.pending_ballots),
-                bytes(voter.exposure),
-                voter.voter_id,
-            ),
-        )
-        self._run(
-            """UPDATE ratings_contestcounters SET votes = votes + ?, version = version + 1
-            WHERE contest_id = ?""",
-            (counted_votes, voter.contest.pk),
-        )
+        packed = pack_ballots(voter.pending_ballots), bytes(voter.exposure)
+        self._run(_SAVE_VOTER, (*_changing_values(voter), *packed, voter.id))
+        self._run(_COUNT, (counted_votes, voter.contest.pk))
 
     def pair_ratings(self, voter: VoterContext, ballot: Ballot) -> dict[int, RatingRow]:
         """The records of those of the ballot's items that are still in the contest."""
-        rows = self._rows(_PAIR, (voter.generation, voter.contest.pk, ballot.left, ballot.right))
+        rows = self._rows(
+            _PAIR, (voter.counters.generation, voter.contest.pk, ballot.left, ballot.right)
+        )
         return {row[0]: RatingRow() if row[1] is None else RatingRow(*row[1:]) for row in rows}
 
     def save_ratings(
@@ -207,7 +211,7 @@ class Statements:
     ) -> int:
         """`before` is None for a vote that moves no rating. Returns the vote's id."""
         past = [None] * 4 if before is None else [v for r in before for v in (r.elo, r.last_vote)]
-        values = (voter.contest.pk, voter.voter_id, *ballot, choice, voter.answered_at, *past)
+        values = (voter.contest.pk, voter.id, *ballot, choice, voter.answered_at, *past)
         if self._sqlite:
             return int(self._run(_APPEND, values).lastrowid)
         return int(self._rows(f"{_APPEND} RETURNING id", values)[0][0])
@@ -242,7 +246,7 @@ class Statements:
     def judged_against(self, voter: VoterContext, item: int, opponents: Sequence[int]) -> set[int]:
         """Those of `opponents` that the voter has judged, or skipped, together with `item`."""
         sql = f"SELECT * FROM (VALUES {','.join(['(?)'] * len(opponents))}) AS opponents {_JUDGED}"
-        return {row[0] for row in self._rows(sql, (*opponents, *2 * (voter.voter_id, item)))}
+        return {row[0] for row in self._rows(sql, (*opponents, *2 * (voter.id, item)))}
 
     def candidates(
         self, voter: VoterContext, numbers: Collection[int] | None = None
@@ -253,7 +257,7 @@ class Statements:
             if numbers is None
             else f"{_CANDIDATES} AND i.number IN ({_marks(len(numbers))})"
         )
-        rows = self._rows(sql, (voter.generation, voter.contest.pk, *(numbers or ())))
+        rows = self._rows(sql, (voter.counters.generation, voter.contest.pk, *(numbers or ())))
         return list(map(Candidate._make, rows))
 
     def active_numbers(self, voter: VoterContext) -> list[int]:
@@ -264,6 +268,6 @@ class Statements:
         rows = self._rows(
             """SELECT number FROM ratings_rating WHERE contest_id = ? AND generation = ?
             ORDER BY elo DESC, number LIMIT ?""",
-            (voter.contest.pk, voter.generation, count),
+            (voter.contest.pk, voter.counters.generation, count),
         )
         return [number for (number,) in rows]

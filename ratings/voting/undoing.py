@@ -6,7 +6,7 @@ from ratings import rates
 from ratings.maths import elo
 from ratings.models import Choice, Rating, Vote
 from ratings.models.database import batches
-from ratings.voting.context import RatingRow, VoterContext
+from ratings.voting.context import RatingRow, VoterContext, rating_rows
 from ratings.voting.sql import Statements
 
 UNDO_SECONDS = 15
@@ -19,11 +19,15 @@ def seconds_left(voter: VoterContext) -> float:
 
 
 def take_back(db: Statements, voter: VoterContext, vote: Vote) -> bool:
-    """Mark the vote undone, unless it is too late. The caller saves the seat."""
-    if vote.ballot != voter.undoable or not seconds_left(voter) or vote.pk <= voter.undo_floor_id:
+    """Mark the vote undone, unless it is too late. The caller saves the voter."""
+    if (
+        vote.ballot != voter.undoable
+        or not seconds_left(voter)
+        or vote.pk <= voter.counters.undo_floor_id
+    ):
         return False
     voter.refilled_at = rates.VOTES.spend(voter.refilled_at, time.time())
-    if vote.left_before is not None:
+    if vote.moved_ratings:
         since = Vote.objects.filter(contest=voter.contest, pk__gt=vote.pk).order_by("pk")
         later = list(since[: UNDO_LATER_VOTES + 1])
         if len(later) > UNDO_LATER_VOTES:
@@ -43,35 +47,36 @@ def _replay_without(db: Statements, voter: VoterContext, undone: Vote, later: li
     # The change spreads only through items that have met a changed item since.
     changed, affected = {undone.left, undone.right}, []
     for vote in later:
-        if vote.left_before is not None and (vote.left in changed or vote.right in changed):
+        if vote.moved_ratings and (vote.left in changed or vote.right in changed):
             changed |= {vote.left, vote.right}
             affected.append(vote)
 
-    ratings = Rating.objects.filter(contest=voter.contest, generation=voter.generation)
-    columns = ratings.filter(number__in=changed).values_list("number", *RatingRow._fields)
-    records = {number: RatingRow(*record) for number, *record in columns}
+    ratings = Rating.objects.filter(contest=voter.contest, generation=voter.counters.generation)
+    rows = rating_rows(ratings.filter(number__in=changed))
 
     for vote in reversed([undone, *affected]):
-        _move(records, vote, vote.left_before, vote.right_before, step=-1)
+        _move(rows, vote, vote.left_before, vote.right_before, step=-1)
     for vote in affected:
-        left, right = records[vote.left], records[vote.right]
+        left, right = rows[vote.left], rows[vote.right]
         vote.left_before, vote.right_before = left.elo, right.elo
-        after = elo.rate(left.elo, right.elo, left.votes, right.votes, vote.choice, voter.fixed_k)
-        _move(records, vote, *after, step=1)
+        after = elo.rate(
+            left.elo, right.elo, left.votes, right.votes, vote.choice, voter.counters.fixed_k
+        )
+        _move(rows, vote, *after, step=1)
 
     db.save_ratings_before(affected)
-    for batch in batches(records.items(), 500):
-        db.save_ratings(voter.contest.pk, voter.generation, dict(batch))
-    if unvoted := [number for number, record in records.items() if not record.votes]:
+    for batch in batches(rows.items(), 500):
+        db.save_ratings(voter.contest.pk, voter.counters.generation, dict(batch))
+    if unvoted := [number for number, row in rows.items() if not row.votes]:
         ratings.filter(number__in=unvoted).delete()
 
 
 def _move(
-    records: dict[int, RatingRow], vote: Vote, left: float | None, right: float | None, step: int
+    rows: dict[int, RatingRow], vote: Vote, left: float | None, right: float | None, step: int
 ) -> None:
     assert left is not None and right is not None
     for number, rating, score in (
         (vote.left, left, vote.choice),
         (vote.right, right, 2 - vote.choice),
     ):
-        records[number] = records[number].moved(rating, score, records[number].last_vote, step)
+        rows[number] = rows[number].moved(rating, score, rows[number].last_vote, step)

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from django.db.models import Max, Q
 
+from ratings.jobs.progress import Activity, Progress, no_progress
 from ratings.maths.log import Floats, Ints, Log
-from ratings.models import Choice, Contest, ContestCounters, Vote
+from ratings.models import Contest, ContestCounters, Vote
 from ratings.models.database import consistent_read, rows_of
-from ratings.models.votes import VOID
+from ratings.voting.counting import VALID, void_voters
 
 _CHUNK = 20_000
 _ROW = [("id", "i8"), ("left", "i8"), ("right", "i8"), ("choice", "i8"), ("voter", "i8")]
@@ -42,7 +43,9 @@ def counted_later(contest: Contest) -> Callable[[], Votes]:
     Outside one, the only change that can slip in is an undo, which makes the result stale anyway.
     """
     with consistent_read():
-        return partial(read, contest, 0, last_vote_id(contest), without=voter_ids(contest, VOID))
+        return partial(
+            read, contest, 0, last_vote_id(contest), without=voter_ids(contest, void_voters())
+        )
 
 
 def read(
@@ -52,18 +55,14 @@ def read(
     *,
     without: Collection[int],
     timed: bool = False,
-    between: Callable[[], None] = lambda: None,
+    progress: Progress = no_progress,
 ) -> Votes:
-    """Votes in a range of ids, less skips, undone votes, and those of the voters `without`.
-
-    `between` is called after every few thousand.
-    """
+    """The valid votes in a range of ids, less those of the voters `without`."""
     columns = [*_ROW, ("time", "f8")] if timed else _ROW
-    wanted = Q(undone=False, choice__lt=Choice.SKIP)
     chunks = [np.empty(0, columns)]
-    for rows in in_chunks(contest, after, through, [name for name, _ in columns], wanted):
+    for rows in in_chunks(contest, after, through, [name for name, _ in columns], VALID):
         chunks.append(np.array(rows, columns))
-        between()
+        progress(Activity.READING_VOTES, 0, None)
     table = np.concatenate(chunks)
     del chunks
     kept = ~np.isin(table["voter"], list(without))

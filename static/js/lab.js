@@ -9,14 +9,14 @@
   const sliderOf = (field) => document.getElementById(`${field.id}-slider`);
   const changesOf = (button) => [...new URLSearchParams(button.value)];
 
-  function turned(form) {
+  function adjusted(form) {
     for (const field of form.querySelectorAll("[type=number]:valid")) {
       if (sliderOf(field) !== document.activeElement) sliderOf(field).value = field.value;
     }
     markPresets(form);
     nextRequest ??= setTimeout(() => {
       nextRequest = undefined;
-      htmx.trigger(form, "turned");
+      htmx.trigger(form, "adjusted");
     }, REQUEST_EVERY_MS);
   }
 
@@ -30,7 +30,7 @@
   document.addEventListener("input", ({ target }) => {
     if (!target.form?.matches(".lab")) return;
     if (target.type === "range") target.previousElementSibling.value = target.value;
-    turned(target.form);
+    adjusted(target.form);
   });
 
   // htmx sends nothing while a field is out of range, so say why.
@@ -46,7 +46,7 @@
       const field = button.form.elements[name];
       field.value = button.name === "set" ? value : Math.min(field.max, +field.value + +value);
     }
-    turned(button.form);
+    adjusted(button.form);
   });
 
   document.addEventListener("htmx:afterRequest", ({ detail }) => {

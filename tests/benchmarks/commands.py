@@ -15,9 +15,8 @@ PHOTOS = 300
 
 def _report(kind):
     code = (
-        "from ratings.models import Contest; from django.utils.module_loading import import_string;"
-        "from ratings.results.reports import KINDS;"
-        f"import_string(KINDS['{kind}'])(Contest.objects.get())"
+        f"from ratings.models import Contest; from ratings.results.{kind} import compute;"
+        "compute(Contest.objects.get())"
     )
     return ("shell", "--no-imports", "-c", code)
 

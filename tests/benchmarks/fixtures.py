@@ -112,7 +112,9 @@ def settle(site):
 
     def is_idle():
         with site.connect() as database:
-            return not database.execute("SELECT 1 FROM ratings_job WHERE label = ''").fetchall()
+            return not database.execute(
+                "SELECT 1 FROM ratings_job WHERE finished_at IS NULL"
+            ).fetchall()
 
     wait_until(is_idle, 300, "the worker")
     return site

@@ -214,10 +214,11 @@ def test_a_picture_that_is_being_deleted_is_not_lost(tmp_path, monkeypatch):
 
 
 def test_an_upload_that_is_waiting_for_its_job_is_added_after_a_restore(copy, new_site):
+    copy.env["FACEMASH_LEASE_SECONDS"] = "3600"
     owner, zipped = copy.start("--workers", 1).admin(), io.BytesIO()
     with copy.connect() as database:
         # An earlier job that seems to be running keeps the upload waiting.
-        database.execute("UPDATE ratings_job SET stage = 'running', renewed = 1e12")
+        database.execute("UPDATE ratings_job SET stage = 'running'")
     with ZipFile(zipped, "w") as archive:
         archive.writestr("late.jpg", jpeg(9))
     post(owner, "/manage/photos/items/add/", {"pictures": ("late.zip", zipped.getvalue())})

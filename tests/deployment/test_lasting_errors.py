@@ -9,7 +9,7 @@ import pytest
 from django.db import Error
 from django.db.utils import DatabaseErrorWrapper
 
-from ratings.storage.outages import outage
+from ratings.storage.outages import Outage, outage
 from tests.services import program
 from tests.sites import MANAGE, new_database
 
@@ -40,7 +40,7 @@ def test_sqlite_errors_are_known_by_their_codes():
     with closing(sqlite3.connect(":memory:")) as database:
         assert outage_from(sqlite3, database, "SELECT 1 FROM 'disk is full'") is None
         database.execute("PRAGMA max_page_count = 1")
-        assert "disk is full" in outage_from(sqlite3, database, "CREATE TABLE t (a)")
+        assert outage_from(sqlite3, database, "CREATE TABLE t (a)") is Outage.DISK_FULL
         database.execute("PRAGMA query_only = ON")
         assert outage_from(sqlite3, database, "CREATE TABLE t (a)") is None
 
@@ -53,9 +53,9 @@ def test_postgresql_errors_are_known_by_their_codes(postgres):
         def outage_of(condition):
             return outage_from(psycopg, database, f"DO 'BEGIN RAISE {condition}; END'")
 
-        assert "disk is full" in outage_of("disk_full")
+        assert outage_of("disk_full") is Outage.DISK_FULL
         for passing in ("lock_not_available", "deadlock_detected", "admin_shutdown"):
-            assert "not answering" in outage_of(passing)
+            assert outage_of(passing) is Outage.DATABASE_AWAY
         for lasting in ("program_limit_exceeded", "undefined_column", "unique_violation"):
             assert outage_of(lasting) is None
 

@@ -112,7 +112,7 @@ def test_a_job_that_is_cut_short_by_a_restart_runs_again(site):
     with site.connect() as database:
 
         def stage():
-            query = "SELECT stage, attempts FROM ratings_job WHERE task = 'add_votes'"
+            query = "SELECT stage, lease_number FROM ratings_job WHERE kind = 'add_votes'"
             return database.execute(query).fetchall()[0]
 
         wait_until(lambda: database.execute("SELECT id FROM ratings_vote LIMIT 1").fetchall())

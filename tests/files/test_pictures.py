@@ -8,7 +8,9 @@ from hypothesis import given
 from PIL import ExifTags, Image, ImageCms, ImageOps, ImageSequence, PngImagePlugin
 
 from ratings.errors import InvalidInput
-from ratings.media.pictures import SIZES, prepare, title_from
+from ratings.formats.text import title_from
+from ratings.limits import SIZES
+from ratings.media.pictures import prepare
 from tests.files.samples import damaged, picture, seeded
 from tests.shared_data import shared
 

@@ -1,8 +1,5 @@
 import pickle
-import subprocess
-import sys
 import tracemalloc
-from pathlib import Path
 
 import choix
 import evalica
@@ -13,7 +10,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from ratings.maths import strengths
-from ratings.maths.bradley_terry import NoFit, fit, ratings
+from ratings.maths.bradley_terry import NoFit, Obstacle, fit, ratings
 from ratings.maths.elo import POINTS_PER_LOGIT, Outcome, expected
 from ratings.maths.log import Log
 from tests.maths.logs import baseball, llmfao, llmfao_golden, logs, random_pairs, round_robin
@@ -104,32 +101,31 @@ class TestPlainFit:
     def test_names_unbeaten_items(self):
         error = refusal(Log.of(6, [(1, 2, TIE), (2, 3, TIE), (4, 1, LEFT), (2, 5, RIGHT)]))
         assert error.items == [4, 5]
-        assert error.reason.startswith("{items} won every vote")
-        assert str(error).startswith("item 4, item 5 won every vote")
+        assert error.obstacle is Obstacle.UNBEATEN
 
     def test_names_a_winless_item(self):
         error = refusal(Log.of(3, [(0, 1, TIE), (1, 2, LEFT)]))
         assert error.items == [2]
-        assert "lost every vote" in error.reason
+        assert error.obstacle is Obstacle.WINLESS
 
     def test_names_a_set_that_only_its_own_members_beat(self):
         error = refusal(Log.of(5, [(0, 1, TIE), (1, 2, TIE), (3, 4, TIE), (3, 0, LEFT)]))
         assert error.items == [3, 4]
-        assert "won every vote" in error.reason
+        assert error.obstacle is Obstacle.UNBEATEN
 
     def test_names_items_outside_the_largest_group(self):
         error = refusal(Log.of(6, [(0, 1, TIE), (3, 4, TIE), (4, 5, TIE)]))
         assert error.items == [0, 1]
-        assert "No chain of votes links {items}" in error.reason
+        assert error.obstacle is Obstacle.DISCONNECTED
 
     def test_says_so_when_it_cannot_settle(self):
         votes = [(item, item + 1, end) for item in range(12_000) for end in (LEFT, LEFT, RIGHT)]
-        assert "too thinly" in refusal(Log.of(12_001, votes)).reason
+        assert refusal(Log.of(12_001, votes)).obstacle is Obstacle.NO_CONVERGENCE
 
     def test_a_refusal_survives_pickling(self):
         error = refusal(round_robin(3))
         copy = pickle.loads(pickle.dumps(error))
-        assert (copy.reason, copy.items) == (error.reason, [0])
+        assert (copy.obstacle, copy.items) == (error.obstacle, [0])
 
 
 class TestWithPrior:
@@ -173,7 +169,7 @@ class TestWithPrior:
     def test_groups_that_never_met_are_told_apart(self):
         result = fit(Log.of(6, [(0, 1, LEFT)] * 50 + [(3, 4, LEFT), (4, 5, TIE)]))
         assert result.component.tolist() == [1, 1, -1, 0, 0, 0]
-        assert result.components == 2
+        assert result.component.max() == 1
         assert result.error[0] > 100, "fifty votes within a group do not place the group"
 
     @pytest.mark.parametrize("deviation", [80, 200, 450])
@@ -228,7 +224,7 @@ class TestEitherFit:
     def test_without_votes_nothing_is_rated(self, size, prior):
         result = fit(Log.of(size, []), prior=prior)
         assert np.isnan([result.rating, result.low, result.high, result.error]).all()
-        assert (result.component.tolist(), result.components) == ([-1] * size, 0)
+        assert result.component.tolist() == [-1] * size
         assert np.isnan(ratings(Log.of(size, []), prior=prior)).sum() == size
 
     def test_items_without_votes_change_nothing(self, prior):
@@ -255,16 +251,3 @@ def test_a_million_votes_on_100_000_items_fit_in_little_memory():
     tracemalloc.stop()
     assert peak < 160e6
     assert held(result, truth) == approx(0.95, abs=0.005)
-
-
-def test_a_contest_of_500_items_is_assessed_without_importing_scipy():
-    script = """
-import sys
-from ratings.maths import bradley_terry, certainty, log
-votes = log.Log.of(500, [(item, (item + 1) % 500, item % 3) for item in range(500)])
-fit = bradley_terry.fit(votes)
-certainty.assess(fit, votes, fit.group >= 0)
-sys.exit("scipy" in sys.modules)
-"""
-    project = Path(__file__).parents[2]
-    assert subprocess.run([sys.executable, "-c", script], cwd=project).returncode == 0

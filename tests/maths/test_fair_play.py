@@ -9,8 +9,9 @@ from scipy.special import expit, logit
 
 from ratings.maths import bradley_terry
 from ratings.maths.elo import POINTS_PER_LOGIT, Outcome
-from ratings.maths.fair_play import Kind, Reason, check_voters, left_bias
+from ratings.maths.fair_play import Kind, Reason, check_voters
 from ratings.maths.log import Log
+from ratings.maths.side_bias import left_bias
 from tests.shared_data import shared
 from tests.simulation import Scene, at_random
 
@@ -42,7 +43,7 @@ def test_figures_for_each_voter():
 def test_a_same_side_clicker_is_told_in_words(side, outcome):
     votes = [(n, n + 50, outcome) for n in range(29)] + [(1, 2, 2 - outcome)]
     assert check_one_each(votes, [0] * 30, range(30)).reasons == {
-        0: Reason(Kind.SAME_SIDE, f"Clicked the {side} side in 29 of 30 votes")
+        0: Reason(Kind(f"always_{side}"), count=29, votes=30)
     }
 
 
@@ -115,10 +116,8 @@ def test_stuffing_names_the_item_and_needs_a_known_address(outcome, word):
         check_voters(log, voter, time, np.full(100, 1500.0), np.array([address] * 8 + [5])).reasons
         for address in (0, -1)
     )
-    text = (
-        f"One of 8 voters at one network address who voted {word} {{item}} and left after one vote"
-    )
-    assert all(known[who] == Reason(Kind.STUFFING, text, 7) for who in range(8))
+    expected = Reason(Kind(f"stuffing_{word}"), count=8, votes=1, item=7)
+    assert all(known[who] == expected for who in range(8))
     assert not unknown.keys() & range(8)
 
 

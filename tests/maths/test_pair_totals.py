@@ -23,10 +23,10 @@ def test_votes_are_summed_by_pair_whichever_side_the_items_were_on():
 
 
 @pytest.mark.parametrize("votes", [1, 300, 550, 700, 3000])
-def test_groups_agree_with_scipy_and_come_largest_first(votes):
+def test_no_vote_crosses_components_which_come_largest_first(votes):
     pairs = PairTotals.of(random_pairs(1000, votes, seed=votes)[1])
     links = coo_array((pairs.votes, (pairs.first, pairs.second)), (pairs.size,) * 2)
-    count, theirs = connected_components(links, directed=False)
-    ours = pairs.components()
-    assert len(set(zip(ours, theirs, strict=True))) == count == ours.max() + 1
-    assert (np.diff(np.bincount(ours)) <= 0).all()
+    component = pairs.components()
+    assert (component[pairs.first] == component[pairs.second]).all()
+    assert component.max() + 1 == connected_components(links, directed=False)[0]
+    assert (np.diff(np.bincount(component)) <= 0).all()

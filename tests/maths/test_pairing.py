@@ -71,9 +71,9 @@ def test_a_snapshot_is_spent_after_some_tens_of_ballots():
         [Candidate(n, 1500, 0) for n in range(1, 101)], field_size=100, adaptive=True
     )
     for _ in range(20):
-        assert not matchmaker.spent
+        assert not matchmaker.is_used_up
         matchmaker.issued(pairing.Pair(1, 2, random=False))
-    assert matchmaker.spent
+    assert matchmaker.is_used_up
 
 
 @pytest.mark.parametrize("highest", [0, 5, 401, 10**9])

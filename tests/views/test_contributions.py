@@ -6,9 +6,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
+from ratings import tasks
 from ratings.editing import invitations
 from ratings.imports.item_import import import_items
-from ratings.jobs import worker
 from ratings.models import ItemReport, PendingPicture, Vote
 from ratings.storage import files
 from tests.factories import jpeg, make_contest
@@ -118,7 +118,7 @@ def test_a_refused_entry_keeps_its_picture(contest, client):
 def test_an_entry_goes_without_its_picture_only_when_its_sender_says_so(contest, client, fate):
     form = refused_entry(client, b"no picture" if fate == "unusable" else None)
     PendingPicture.objects.update(created=1)
-    worker.tidy()
+    tasks.tidy()
     assert list(files.files_of(contest)) == []
     assert re.search("Choose (it|your picture) again", form.send(**CONSENT).text)
     assert contest.items.count() == 2

@@ -108,11 +108,11 @@ def test_a_live_refresh_gets_only_the_fragment(client):
     assert "HX-Request" in fragment["Vary"]
 
 
-def test_groups_that_never_met_are_named(client):
+def test_sets_that_never_met_are_named(client):
     add_votes(make_contest(0), [("A", "B", "left"), ("C", "D", "left")])
     text = client.get("/c/test/leaderboard/").text
-    assert "2 groups that have never met" in text
-    assert text.count("Group 1") == text.count("Group 2") == 2
+    assert "2 sets that have never met" in text
+    assert text.count("Set 1") == text.count("Set 2") == 2
 
 
 def test_an_items_page_has_its_record_against_each_opponent(client):

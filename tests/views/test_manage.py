@@ -10,9 +10,9 @@ from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
+from ratings import tasks
 from ratings.editing import contests, invitations, items
 from ratings.imports.item_import import import_items
-from ratings.jobs import worker
 from ratings.models import Contest, Item, Job, PendingPicture, Rating, Vote, Voter
 from ratings.models.database import ContestDeleted
 from ratings.results import search
@@ -257,7 +257,7 @@ def test_winners_and_losers_are_not_taken_for_left_clicks(owner, owner_client):
 def test_an_erasure_that_gave_up_is_taken_up_again(contest, owner_client):
     owner_client.post("/manage/test/delete/", {"confirm": "delete"})
     Job.objects.all().delete()
-    worker.tidy()
+    tasks.tidy()
     run_jobs()
     assert (Contest.with_deleted.count(), list(files.files_of(contest))) == (0, [])
 

@@ -11,6 +11,7 @@ from ratings.editing import invitations
 from ratings.models import Voter
 from ratings.models.database import insert_rows
 from ratings.results import cache
+from ratings.results.standings import STANDINGS
 from ratings.voting import clearing, corrections
 from ratings.voting.replay import verify
 from tests.factories import add_votes, make_contest, ratings, reloaded, run_jobs
@@ -191,7 +192,7 @@ def test_more_voters_than_a_statement_has_variables(contest):
     cast(Visitor(Client(), contest.url), 2)
     corrections.set_excluded(contest, list(contest.voters.values_list("pk", flat=True)), True)
     assert counted(contest) == 0
-    assert "Set aside 2 votes of 1 voter" in clearing.clear(contest, 10**9)
+    assert clearing.clear(contest, 10**9) == clearing.Contents(voters=1, votes=2, excluded_votes=2)
     assert (contest.voters.count(), contest.clearings.get().onlookers) == (1, 260_000)
 
 
@@ -200,6 +201,6 @@ def test_a_contest_with_many_void_votes_is_not_small(contest, monkeypatch):
     assert cache.is_small(reloaded(contest).counters)
     cast(Visitor(Client(), contest.url), 11)
     clearing.clear(contest, 10**9)
-    assert cache.get(reloaded(contest), "standings") is None
+    assert STANDINGS.get(reloaded(contest)) is None
     run_jobs()
-    assert cache.get(reloaded(contest), "standings").votes == 0
+    assert STANDINGS.get(reloaded(contest)).votes == 0

@@ -8,10 +8,11 @@ from django.test import Client
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ratings.jobs.lease import LeaseLost
 from ratings.models import ContestCounters, MatchHistory, Rating
-from ratings.models.votes import VOID
 from ratings.results import history
 from ratings.voting import corrections, staging
+from ratings.voting.counting import void_voters
 from ratings.voting.replay import recompute, verify
 from tests.factories import add_votes, make_contest, ratings
 from tests.voters import Visitor, result_of
@@ -111,7 +112,7 @@ def test_a_recompute_that_fails_leaves_the_old_state_and_nothing_else():
         raise OSError
 
     with pytest.raises(OSError), staging.staged_change(contest) as change:
-        recompute(change, fixed_k=32, void=VOID, publish=fail)
+        recompute(change, fixed_k=32, void=void_voters(), publish=fail)
     assert ratings(contest) == {"Item 1": 1580, "Item 2": 1420}
     assert verify(contest).passed
     assert Rating.objects.count() == MatchHistory.objects.count() == 2
@@ -120,10 +121,10 @@ def test_a_recompute_that_fails_leaves_the_old_state_and_nothing_else():
     assert Rating.objects.count() == MatchHistory.objects.count() == 2
 
 
-def test_a_claim_that_has_lapsed_and_been_taken_cannot_write():
+def test_a_lease_that_has_lapsed_and_been_taken_cannot_write():
     contest = make_contest()
     with staging.staged_change(contest) as slow:
         ContestCounters.objects.update(lease_renewed_at=0)
         corrections.set_k(contest, 32)
-        with pytest.raises(staging.LeaseLost), slow.step():
+        with pytest.raises(LeaseLost), slow.step():
             pass

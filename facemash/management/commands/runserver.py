@@ -2,8 +2,8 @@ from typing import Any
 
 from django.contrib.staticfiles.management.commands import runserver
 
+from ratings import tasks
 from ratings.editing import installation
-from ratings.jobs import worker
 from ratings.models import schema
 
 
@@ -14,5 +14,5 @@ class Command(runserver.Command):
         schema.migrate()
         if login := installation.make_first_admin():
             self.stdout.write(f"First login: {login}")
-        worker.start()
+        tasks.start_worker()
         super().inner_run(*args, **options)

@@ -29,7 +29,7 @@ class Command(FacemashCommand):
         server.check_port(host, port)
         installation.check_secret_key(adopt=options["new_secret_key"])
         if demo and not Installation.objects.filter(demo_made=True).exists():
-            from ratings.demo.contests import make_demo
+            from ratings.demo.contests import make_demo  # It needs NumPy and Pillow.
 
             make_demo()
         everywhere = host in ("0.0.0.0", "::")

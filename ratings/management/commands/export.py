@@ -8,8 +8,18 @@ from django.core.management import CommandError
 from ratings.exports.leaderboard import leaderboard_file
 from ratings.exports.votes import votes_file
 from ratings.management.base import FacemashCommand, existing_contest
+from ratings.maths.bradley_terry import NoFit, Obstacle
+from ratings.models import Contest
 from ratings.models.database import consistent_read
 from ratings.results import standings
+from ratings.wording import listed
+
+_OBSTACLES = {
+    Obstacle.DISCONNECTED: "No chain of votes links {} to the other items.",
+    Obstacle.UNBEATEN: "{} won every vote against the other items, so no rating is high enough.",
+    Obstacle.WINLESS: "{} lost every vote against the other items, so no rating is low enough.",
+    Obstacle.NO_CONVERGENCE: "The votes link the items too thinly for the plain fit to settle.",
+}
 
 
 class Command(FacemashCommand):
@@ -36,8 +46,13 @@ class Command(FacemashCommand):
                 try:
                     with consistent_read():
                         fresh = standings.compute(contest, prior=options["prior"] != "none")
-                except standings.NoPlainFit as error:
-                    raise CommandError(error) from error
+                except NoFit as error:
+                    raise CommandError(_explained(contest, error)) from error
                 pieces = leaderboard_file(contest, fresh, options["format"])
             for piece in pieces:
                 self.stdout.write(piece, ending="")
+
+
+def _explained(contest: Contest, error: NoFit) -> str:
+    items = contest.items.filter(number__in=error.items[:1000]).order_by("number")
+    return _OBSTACLES[error.obstacle].format(listed([f"“{item.title}”" for item in items]))

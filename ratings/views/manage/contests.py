@@ -8,10 +8,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
+from ratings import tasks
 from ratings.editing import contests
 from ratings.editing.forms import NewContestForm, SettingsForm
-from ratings.jobs import queue
-from ratings.models import Contest, State
+from ratings.models import Contest, Job, State
 from ratings.results import cache
 from ratings.views import pages
 from ratings.views.access import managed, staff_only
@@ -44,7 +44,7 @@ def settings_page(request: HttpRequest, contest: Contest) -> HttpResponse:
         changes = form.changes
         if "fixed_k" in changes:
             quick, fixed_k = cache.is_small(contest.counters), changes.pop("fixed_k")
-            queue.submit(contest, "set_k", "Changing K", quick=quick, fixed_k=fixed_k)
+            tasks.submit(contest, Job.Kind.SET_K, "Changing K", quick=quick, fixed_k=fixed_k)
         contests.update(contest, changes)
         messages.success(request, "Settings saved.")
         return redirect("dashboard", contest.slug)

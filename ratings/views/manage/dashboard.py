@@ -1,44 +1,58 @@
 """How a contest is going, and the jobs under way on it."""
 
+from datetime import UTC, datetime
+from itertools import count
+
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from ratings import charts
-from ratings.models import Contest, ItemReport, Job, Status
+from ratings.models import Contest, ItemReport, Status
 from ratings.models.database import id_list
-from ratings.results import cache
+from ratings.models.jobs import UNFINISHED, shown_jobs
+from ratings.results import leaderboard
+from ratings.results.audit import AUDIT, Timeline
 from ratings.views import pages
 from ratings.views.access import managed
 from ratings.views.leaderboard import with_standings
 from ratings.views.pages import is_htmx
 
 _LEADERS = 8
+_TIME_UNITS = {"year": 365 * 86400, "week": 7 * 86400, "day": 86400, "hour": 3600, "minute": 60}
+_TIME_PATTERNS = {365 * 86400: "%Y", 30 * 86400: "%b %Y", 86400: "%d %b", 7200: "%d %b %H:%M"}
+"""For bars of at least so many seconds."""
 
 
 @managed
 @require_safe
 def dashboard(request: HttpRequest, contest: Contest) -> HttpResponse:
-    from ratings.results import leaderboard
-
     standings, context = with_standings(request, contest)
-    snapshot = cache.get(contest, "audit", polling=is_htmx(request))
+    snapshot = AUDIT.get(contest, polling=is_htmx(request))
     timeline = snapshot and snapshot.value.timeline
     context |= {
         "audit_snapshot": snapshot,
         "leaders": leaderboard.page(contest, standings, contest.order, 0, _LEADERS),
         "pending": contest.items.filter(status=Status.PENDING).count(),
         "reports": ItemReport.objects.filter(contest=contest).count(),
-        "timeline": timeline
-        and charts.bar_chart(
-            f"Votes cast in each {timeline.step}.",
-            "Time (UTC)",
-            charts.Axis("Votes", whole=True),
-            timeline.bars,
-        ),
+        "timeline": timeline and _timeline_chart(timeline),
     }
     return pages.page(request, "manage/dashboard.html", context)
+
+
+def _timeline_chart(timeline: Timeline) -> charts.Chart:
+    step = timeline.step
+    unit, many = next((name, step // each) for name, each in _TIME_UNITS.items() if not step % each)
+    span = unit if many == 1 else f"{many} {unit}s"
+    pattern = next((text for least, text in _TIME_PATTERNS.items() if step >= least), "%H:%M")
+    times = count(timeline.start, step)
+    bars = [
+        (datetime.fromtimestamp(max(time, 0), UTC).strftime(pattern), votes)
+        for time, votes in zip(times, timeline.votes, strict=False)
+    ]
+    y = charts.Axis("Votes", whole=True)
+    return charts.bar_chart(f"Votes cast in each {span}.", "Time (UTC)", y, bars)
 
 
 @managed
@@ -46,7 +60,7 @@ def dashboard(request: HttpRequest, contest: Contest) -> HttpResponse:
 def job_list(request: HttpRequest, contest: Contest) -> HttpResponse:
     """Polled while jobs run. With `?reload`, the page starts afresh when they have finished."""
     response = pages.page(request, "manage/jobs.html", {"contest": contest})
-    if "reload" in request.GET and all(job.is_finished for job in contest.owners_jobs()):
+    if "reload" in request.GET and all(job.is_finished for job in shown_jobs(contest)):
         response["HX-Refresh"] = "true"
     return response
 
@@ -55,6 +69,6 @@ def job_list(request: HttpRequest, contest: Contest) -> HttpResponse:
 @require_POST
 def dismiss_jobs(request: HttpRequest, contest: Contest) -> HttpResponse:
     with transaction.atomic():
-        finished = contest.jobs.filter(stage__in=[Job.Stage.DONE, Job.Stage.FAILED])
+        finished = contest.jobs.exclude(UNFINISHED)
         finished.filter(pk__in=id_list(pages.posted_ids(request, "jobs"))).delete()
     return pages.back(request, reverse("dashboard", args=[contest.slug]))

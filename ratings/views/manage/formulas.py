@@ -1,6 +1,6 @@
 """The film's formula, tried on a contest's own votes."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
@@ -9,16 +9,19 @@ from ratings.charts import Axis, Chart, Series, line_chart
 from ratings.lab import curves
 from ratings.maths.formulas import Fault, Formula
 from ratings.models import Contest
-from ratings.results import cache
+from ratings.results.formulas import FORMULAS, Comparison
 from ratings.results.names import Named, names_of
 from ratings.views import pages
 from ratings.views.access import managed
 from ratings.views.pages import is_htmx
 
-if TYPE_CHECKING:
-    from ratings.results.formulas import Comparison
-
 _PAGE_SIZE = 25
+_FAULTS = {
+    Fault.IMPOSSIBLE: "Gave a chance below 0 or above 1",
+    Fault.UNDEFINED: "Divided by zero",
+    Fault.WINNER_LOST: "Cost the winner points",
+    Fault.UNBALANCED: "Gave chances that do not add up to 1",
+}
 _PATH_CAPTIONS = {
     Formula.ELO: "Elo’s leaders. No vote moves a rating by more than K, and a win never lowers it.",
     Formula.FILM: "The same items under the film’s formula, which makes points out of nothing, "
@@ -30,12 +33,14 @@ _PATH_CAPTIONS = {
 @managed
 @require_safe
 def formulas(request: HttpRequest, contest: Contest) -> HttpResponse:
-    snapshot = cache.get(contest, "formulas", polling=is_htmx(request))
+    snapshot = FORMULAS.get(contest, polling=is_htmx(request))
     context = {
         "contest": contest,
         "snapshot": snapshot,
         "Formula": Formula,
         "Fault": Fault,
+        "formula_names": curves.NAMES,
+        "fault_names": _FAULTS,
         "expected_scores": curves.expected_scores(),
         "totals": curves.totals(),
     }
@@ -44,7 +49,7 @@ def formulas(request: HttpRequest, contest: Contest) -> HttpResponse:
     return pages.page(request, "manage/formulas.html", context)
 
 
-def _evidence(request: HttpRequest, contest: Contest, comparison: "Comparison") -> dict[str, Any]:
+def _evidence(request: HttpRequest, contest: Contest, comparison: Comparison) -> dict[str, Any]:
     under = comparison.under
     page = pages.paged(request, len(under[Formula.ELO].places), _PAGE_SIZE)
     boards = {formula: each.places[pages.span(page)] for formula, each in under.items()}
@@ -61,7 +66,7 @@ def _evidence(request: HttpRequest, contest: Contest, comparison: "Comparison") 
     }
 
 
-def _paths(formula: Formula, comparison: "Comparison", names: dict[int, Named]) -> Chart:
+def _paths(formula: Formula, comparison: Comparison, names: dict[int, Named]) -> Chart:
     return line_chart(
         _PATH_CAPTIONS[formula],
         Axis("Votes so far", whole=True),

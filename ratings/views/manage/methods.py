@@ -1,6 +1,6 @@
 """Every way to rank a contest, side by side."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -8,15 +8,14 @@ from django.views.decorators.http import require_safe
 
 from ratings.charts import Axis, Chart, Dots, Series, Style, scatter
 from ratings.lab.controls import Choice, Number, Panel
+from ratings.maths.averages import Liquidity
 from ratings.models import Contest, Order
-from ratings.results import cache
+from ratings.results.methods import Method, Rankings
 from ratings.results.names import names_of
+from ratings.results.standings import STANDINGS, Standings
 from ratings.views import pages
 from ratings.views.access import managed
 from ratings.views.pages import is_htmx
-
-if TYPE_CHECKING:
-    from ratings.results.standings import Standings
 
 LABELS = {
     "votes": "Vote count",
@@ -36,7 +35,7 @@ _MOST_VOTES = 1_000_000_000
 @managed
 @require_safe
 def methods(request: HttpRequest, contest: Contest) -> HttpResponse:
-    snapshot = cache.get(contest, "standings", polling=is_htmx(request))
+    snapshot = STANDINGS.get(contest, polling=is_htmx(request))
     context: dict[str, Any] = {"contest": contest, "snapshot": snapshot, "panel": None}
     if snapshot and len(snapshot.value.ranking[Order.ELO]) > 1:
         panel = Panel(request, _controls(snapshot.value))
@@ -46,7 +45,7 @@ def methods(request: HttpRequest, contest: Contest) -> HttpResponse:
     return pages.page(request, "manage/methods.html", context)
 
 
-def _controls(standings: "Standings") -> dict[str, Number | Choice]:
+def _controls(standings: Standings) -> dict[str, Number | Choice]:
     usual = standings.liquidity
     reach = max(20, 4 * usual.ceiling)
     return {
@@ -58,12 +57,8 @@ def _controls(standings: "Standings") -> dict[str, Number | Choice]:
 
 
 def _comparison(
-    request: HttpRequest, contest: Contest, standings: "Standings", *, by: str, **liquidity: float
+    request: HttpRequest, contest: Contest, standings: Standings, *, by: str, **liquidity: float
 ) -> dict[str, Any]:
-    # These need NumPy, which would slow the server's start.
-    from ratings.maths.averages import Liquidity
-    from ratings.results.methods import Method, Rankings
-
     rankings = Rankings(standings, Liquidity(**liquidity))
     page = pages.paged(request, len(rankings.items), _PAGE_SIZE)
     rows = rankings.rows(Method(by), pages.span(page))

@@ -11,11 +11,12 @@ from django.views.decorators.http import require_POST, require_safe
 from ratings import limits
 from ratings.editing import invitations
 from ratings.errors import InvalidInput, check_length
+from ratings.exports.invitations import invitations_file
 from ratings.formats.text import one_line
 from ratings.models import Contest
 from ratings.views import pages
 from ratings.views.access import managed
-from ratings.views.leaderboard import attachment
+from ratings.views.downloads import attachment
 from ratings.wording import counted, listed
 
 _PAGE_SIZE = 100
@@ -78,8 +79,6 @@ def change_invitation(request: HttpRequest, contest: Contest, number: int) -> Ht
 @managed
 @require_safe
 def download_invitations(request: HttpRequest, contest: Contest) -> HttpResponseBase:
-    from ratings.exports.invitations import invitations_file
-
     invitees = invitations.current(contest).filter(revoked=False)
     pieces = invitations_file(invitees, pages.public_address(request, contest.url))
     return attachment(request, pieces, f"{contest.slug}-invitations", "csv")

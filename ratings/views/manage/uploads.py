@@ -3,7 +3,7 @@
 import io
 import json
 from dataclasses import astuple
-from typing import TYPE_CHECKING, Any, BinaryIO, cast
+from typing import Any, BinaryIO, cast
 
 from django.contrib import messages
 from django.core import signing
@@ -13,21 +13,22 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonRespons
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST, require_safe
 
-from ratings import limits
+from ratings import limits, tasks
 from ratings.editing.forms import PICTURE_TYPES
 from ratings.errors import InvalidInput
+from ratings.exports.votes import votes_file
 from ratings.formats import sources
+from ratings.formats.item_lists import ItemList, read_items, read_pasted
 from ratings.formats.text import extension_of, one_line
+from ratings.imports.item_import import import_items
+from ratings.imports.item_matching import match_rows
 from ratings.jobs import queue
-from ratings.models import Contest
+from ratings.models import Contest, Job
 from ratings.results import cache
 from ratings.storage import files
 from ratings.views import pages
 from ratings.views.access import managed
-from ratings.views.leaderboard import attachment
-
-if TYPE_CHECKING:
-    from ratings.formats.item_lists import ItemList
+from ratings.views.downloads import attachment
 
 _PREVIEW_ROWS = 100
 _QUICK_ROWS = 2000
@@ -58,13 +59,13 @@ def add_items(request: HttpRequest, contest: Contest) -> HttpResponse:
 
 def _add_pictures(request: HttpRequest, contest: Contest) -> HttpResponse:
     """`upload.js` sends one file a request. Without JavaScript they all come at once."""
-    from ratings.imports.item_import import import_items
-
     loose, queued = [], False
     for name, file in map(_named, request.FILES.getlist("pictures")):
         if extension_of(name) == "zip":
             path, queued = files.hold_upload(contest, file), True
-            queue.submit(contest, "add_files", f"Adding {name}", quick=False, name=name, path=path)
+            tasks.submit(
+                contest, Job.Kind.ADD_FILES, f"Adding {name}", quick=False, name=name, path=path
+            )
         else:
             # Django drops a file's folder from its name, so it comes in a field of its own.
             loose.append((one_line(request.POST.get("folder", ""))[-200:] + name, file))
@@ -78,13 +79,12 @@ def _add_pictures(request: HttpRequest, contest: Contest) -> HttpResponse:
             {"added": outcome.added, "queued": queued, "problem": problem, "duplicate": duplicate}
         )
     if loose:
-        queue.record(contest, "Adding pictures", outcome.summary(), outcome.details())
+        job = Job(contest=contest, kind=Job.Kind.ADD_FILES, label="Adding pictures")
+        queue.record(job, queue.Outcome(outcome.summary(), outcome.details()))
     return redirect("add_items", contest.slug)
 
 
-def _read_list(request: HttpRequest) -> "ItemList":
-    from ratings.formats.item_lists import read_items, read_pasted
-
+def _read_list(request: HttpRequest) -> ItemList:
     if uploads := request.FILES.getlist("list"):
         return read_items(*_named(uploads[0]))
     if not request.POST.get("pasted", "").strip():
@@ -92,9 +92,7 @@ def _read_list(request: HttpRequest) -> "ItemList":
     return read_pasted(request.POST["pasted"])
 
 
-def _preview(request: HttpRequest, contest: Contest, listed: "ItemList") -> HttpResponse:
-    from ratings.imports.item_matching import match_rows
-
+def _preview(request: HttpRequest, contest: Contest, listed: ItemList) -> HttpResponse:
     rows = json.dumps([astuple(row) for row in listed.rows]).encode()
     held = {"path": files.hold_upload(contest, io.BytesIO(rows)), "rows": len(listed.rows)}
     context = {
@@ -115,7 +113,7 @@ def confirm_list(request: HttpRequest, contest: Contest) -> HttpResponse:
     except signing.BadSignature as error:
         raise BadRequest from error
     quick = held["rows"] + contest.counters.last_item <= _QUICK_ROWS
-    queue.submit(contest, "add_rows", "Adding the list", quick=quick, path=held["path"])
+    tasks.submit(contest, Job.Kind.ADD_ROWS, "Adding the list", quick=quick, path=held["path"])
     return redirect("items", contest.slug)
 
 
@@ -127,7 +125,9 @@ def votes_page(request: HttpRequest, contest: Contest) -> HttpResponse:
         name, file = _named(upload)
         quick = cache.is_small(contest.counters) and (upload.size or 0) <= _QUICK_LOG_BYTES
         path = files.hold_upload(contest, file)
-        queue.submit(contest, "add_votes", f"Adding {name}", quick=quick, name=name, path=path)
+        tasks.submit(
+            contest, Job.Kind.ADD_VOTES, f"Adding {name}", quick=quick, name=name, path=path
+        )
     if "log" not in request.FILES:
         messages.error(request, "Choose a file first.")
     return redirect("votes", contest.slug)
@@ -136,7 +136,5 @@ def votes_page(request: HttpRequest, contest: Contest) -> HttpResponse:
 @managed
 @require_safe
 def download_votes(request: HttpRequest, contest: Contest, file_format: str) -> HttpResponseBase:
-    from ratings.exports.votes import votes_file
-
     pieces = votes_file(contest, file_format, everything="all" in request.GET)
     return attachment(request, pieces, f"{contest.slug}-votes", file_format)

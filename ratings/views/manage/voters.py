@@ -1,6 +1,6 @@
 """Fair play: each voter's record, exclusion, and clearing test votes."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
@@ -8,16 +8,16 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
-from ratings.jobs import queue
-from ratings.models import Contest
+from ratings import tasks
+from ratings.models import Contest, Job
 from ratings.results import cache
+from ratings.results.audit import AUDIT, Audit
 from ratings.views import pages
 from ratings.views.access import managed
 from ratings.views.pages import is_htmx
+from ratings.voting.clearing import contents_of
+from ratings.voting.vote_log import last_vote_id
 from ratings.wording import counted
-
-if TYPE_CHECKING:
-    from ratings.results.audit import Audit
 
 _PAGE_SIZE = 50
 
@@ -25,11 +25,11 @@ _PAGE_SIZE = 50
 @managed
 @require_safe
 def voter_list(request: HttpRequest, contest: Contest) -> HttpResponse:
-    from ratings.voting.vote_log import last_vote_id
-
-    snapshot = cache.get(contest, "audit", polling=is_htmx(request))
+    snapshot = AUDIT.get(contest, polling=is_htmx(request))
     context: dict[str, Any] = {"contest": contest, "snapshot": snapshot}
-    context["clearings"] = contest.clearings.order_by("-pk")
+    context["clearings"] = {
+        each: tasks.described(contents_of(each)) for each in contest.clearings.order_by("-pk")
+    }
     context["last_vote"] = last_vote_id(contest)
     if snapshot:
         page = pages.paged(request, len(snapshot.value.listing), _PAGE_SIZE)
@@ -37,16 +37,12 @@ def voter_list(request: HttpRequest, contest: Contest) -> HttpResponse:
     return pages.page(request, "manage/voters.html", context)
 
 
-def _rows(contest: Contest, audit: "Audit", span: slice) -> list[dict[str, Any]]:
+def _rows(contest: Contest, audit: Audit, span: slice) -> list[dict[str, Any]]:
     indexes, checks = audit.listing[span].tolist(), audit.checks
     voters = contest.voters.defer("exposure").in_bulk(audit.voter_ids[indexes].tolist())
     reasons = {index: checks.reasons[index] for index in indexes if index in checks.reasons}
     named = contest.items.filter(number__in={reason.item or 0 for reason in reasons.values()})
     titles: dict[int | None, str] = dict(named.values_list("number", "title"))
-    flags = {
-        index: reason.text.replace("{item}", f"“{titles.get(reason.item)}”")
-        for index, reason in reasons.items()
-    }
     return [
         {
             "voter": voters[audit.voter_ids[index]],
@@ -54,7 +50,8 @@ def _rows(contest: Contest, audit: "Audit", span: slice) -> list[dict[str, Any]]
             "pace": checks.pace[index],
             "left_share": checks.left_share[index],
             "agreement": checks.agreement[index],
-            "flag": flags.get(index),
+            "reason": (reason := reasons.get(index)),
+            "item_title": reason and titles.get(reason.item),
         }
         for index in indexes
         if audit.voter_ids[index] in voters
@@ -62,9 +59,9 @@ def _rows(contest: Contest, audit: "Audit", span: slice) -> list[dict[str, Any]]
 
 
 def _correct(
-    request: HttpRequest, contest: Contest, task: str, label: str, **arguments: Any
+    request: HttpRequest, contest: Contest, kind: Job.Kind, label: str, **arguments: Any
 ) -> HttpResponse:
-    queue.submit(contest, task, label, quick=cache.is_small(contest.counters), **arguments)
+    tasks.submit(contest, kind, label, quick=cache.is_small(contest.counters), **arguments)
     return pages.back(request, reverse("voters", args=[contest.slug]))
 
 
@@ -74,7 +71,9 @@ def set_excluded(request: HttpRequest, contest: Contest, number: int) -> HttpRes
     voter = get_object_or_404(contest.voters, pk=number, staged=False)
     excluded = request.POST.get("excluded") == "yes"
     label = f"Excluding {voter}" if excluded else f"Counting {voter} again"
-    return _correct(request, contest, "set_excluded", label, voter_ids=[number], excluded=excluded)
+    return _correct(
+        request, contest, Job.Kind.SET_EXCLUDED, label, voter_ids=[number], excluded=excluded
+    )
 
 
 @managed
@@ -84,15 +83,21 @@ def correct_all(request: HttpRequest, contest: Contest) -> HttpResponse:
         case "exclude":
             ids = pages.posted_ids(request, "voters")
             label = f"Excluding {counted(len(ids), 'flagged voter')}"
-            return _correct(request, contest, "set_excluded", label, voter_ids=ids, excluded=True)
+            return _correct(
+                request, contest, Job.Kind.SET_EXCLUDED, label, voter_ids=ids, excluded=True
+            )
         case "include":
             ids = pages.posted_ids(request, "voters")
             label = f"Counting {counted(len(ids), 'voter')} again"
-            return _correct(request, contest, "set_excluded", label, voter_ids=ids, excluded=False)
+            return _correct(
+                request, contest, Job.Kind.SET_EXCLUDED, label, voter_ids=ids, excluded=False
+            )
         case "clear":
             last = pages.posted_ids(request, "last_vote")[0]
-            return _correct(request, contest, "clear_votes", "Clearing test votes", last_vote=last)
+            return _correct(
+                request, contest, Job.Kind.CLEAR_VOTES, "Clearing test votes", last_vote=last
+            )
         case "restore":
             label, chosen = "Bringing back cleared votes", pages.posted_ids(request, "clearing")[0]
-            return _correct(request, contest, "restore_cleared", label, clearing_id=chosen)
+            return _correct(request, contest, Job.Kind.RESTORE_CLEARED, label, clearing_id=chosen)
     raise BadRequest
