@@ -55,6 +55,7 @@ def environment(**options: Any) -> jinja2.Environment:
         percent=wording.percent,
         chance=wording.chance,
         counted=wording.counted,
+        short=wording.short,
         moment=_moment,
     )
     return env

@@ -30,6 +30,10 @@ def reloaded(contest):
     return Contest.objects.select_related("counters").get(pk=contest.pk)
 
 
+def picture_name(item):
+    return f"{item.file.name}.{item.file.extension}"
+
+
 def jpeg(shade, size=(64, 48)):
     file = io.BytesIO()
     colour = (37 * shade % 256, 91 * shade % 256, 53 * shade % 251)
@@ -53,7 +57,7 @@ def ratings(contest):
     titles = dict(contest.items.values_list("number", "title"))
     assert max(Counter(titles.values()).values(), default=1) == 1
     stored = Rating.objects.filter(contest=contest, generation=contest.counters.generation)
-    return {titles[rating.number]: rating.elo for rating in stored}
+    return {titles[rating.competitor]: rating.elo for rating in stored}
 
 
 def run_jobs():

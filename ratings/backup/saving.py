@@ -8,7 +8,6 @@ files/PATH            pictures, and uploads that a job is waiting to read
 
 import json
 import shutil
-import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -17,7 +16,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
 from django.apps import apps
 from django.conf import settings
-from django.core.files import File
+from django.core.files import base
 from django.core.files.storage import default_storage
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
@@ -27,8 +26,7 @@ from ratings.backup import tables
 from ratings.backup.tables import Table
 from ratings.errors import InvalidInput, all_quoted
 from ratings.jobs.progress import Activity, Progress, no_progress
-from ratings.limits import SIZES
-from ratings.models import CachedResult, Item, Job, Status
+from ratings.models import CachedResult, File, Item, Job
 from ratings.models.database import batches, consistent_read
 from ratings.models.jobs import UNFINISHED
 from ratings.storage import files
@@ -82,19 +80,19 @@ def back_up(
         with consistent_read():
             made = timezone.now().isoformat(timespec="seconds")
             applied = MigrationRecorder(connection).applied_migrations()
-            files = _files_in_use()
-            tables = [
+            paths = _files_in_use()
+            saved = [
                 _copy_table(archive, model, progress)
                 for model in apps.get_models(include_auto_created=True)
                 if model is not CachedResult
             ]
-        copied |= _copy_files(archive, files - copied, progress)
+        copied |= _copy_files(archive, paths - copied, progress)
         # An earlier backup may hold the only copy.
         if not allow_missing or path.exists():
-            _refuse_lost_pictures(files - copied)
+            _refuse_lost_pictures(paths - copied)
         migrations = sorted(".".join(key) for key in applied)
         manifest = Manifest(
-            FORMAT, made, migrations, tables, sorted(files & copied), sorted(files - copied)
+            FORMAT, made, migrations, saved, sorted(paths & copied), sorted(paths - copied)
         )
         archive.writestr(SECRET_KEY, settings.SECRET_KEY)
         archive.writestr(MANIFEST, json.dumps(asdict(manifest), indent=1))
@@ -114,29 +112,22 @@ def _files_in_use() -> set[str]:
     return {*_pictures(), *(job.arguments["path"] for job in waiting if "path" in job.arguments)}
 
 
-def _pictures() -> dict[str, Item]:
-    """By path. A deleted contest's are left out: they are being erased."""
-    items = Item.objects.filter(picture__isnull=False, contest__deleted=False)
-    return {
-        files.picture_path(item.contest_id, str(item.picture), size): item
-        for item in items.only("contest", "picture", "status", "title")
-        for size in SIZES
-    }
+def _pictures() -> dict[str, str]:
+    """Their names, by path. A deleted contest's are left out: they are being erased."""
+    used = File.objects.filter(unused_since=None, contest__deleted=False)
+    return {path: file.name for file in used for path in files.paths_of(file)}
 
 
 def _refuse_lost_pictures(missing: set[str]) -> None:
     """A picture is not lost if its item has been deleted since the snapshot."""
-    deadline = time.monotonic() + settings.WRITE_WAIT_SECONDS
-    while missing and (lost := {item for path, item in _pictures().items() if path in missing}):
-        # While an item is being deleted, it is retired for a moment with its files gone.
-        if any(item.status != Status.RETIRED for item in lost) or time.monotonic() > deadline:
-            titles = all_quoted(sorted(item.title for item in lost))
-            raise InvalidInput(
-                f"Nothing was saved: storage lacks {counted(len(lost), 'picture')}, of {titles}, "
-                f"such as {min(missing)}. Put the files back, import the pictures again, or delete "
-                "their items. To save the rest, choose a new name and add --allow-missing."
-            )
-        time.sleep(0.2)
+    if missing and (lost := {name for path, name in _pictures().items() if path in missing}):
+        titles = Item.objects.filter(file__in=sorted(lost)[:500]).values_list("title", flat=True)
+        raise InvalidInput(
+            f"Nothing was saved: storage lacks {counted(len(lost), 'picture')}, of "
+            f"{all_quoted(sorted(titles))}, such as {min(missing)}. Put the files back, import the "
+            "pictures again, or delete their items. To save the rest, choose a new name and add "
+            "--allow-missing."
+        )
 
 
 def _copy_table(archive: ZipFile, model: tables.Model, progress: Progress) -> Table:
@@ -164,7 +155,7 @@ def _copy_files(archive: ZipFile, paths: set[str], progress: Progress) -> set[st
     return copied
 
 
-def _opened(path: str) -> "File[Any] | None":
+def _opened(path: str) -> "base.File[Any] | None":
     try:
         return default_storage.open(path)
     except FileNotFoundError:

@@ -83,7 +83,9 @@ def erase(contest: Contest) -> None:
         with change.step():
             admin_history(contest.items.all()).delete()
         change.discard_votes()
-        change.delete(contest.items.all())
+        # A file that is only reserved may yet be stored, so its row stays until it expires.
+        for rows in (contest.items, contest.groups, contest.files.filter(unused_since=None)):
+            change.delete(rows.all())
     with transaction.atomic():
         admin_history(Contest.with_deleted.filter(pk=contest.pk)).delete()
         contest.jobs.exclude(kind=Job.Kind.ERASE).delete()

@@ -2,9 +2,9 @@
 
 from django.db.models import QuerySet
 
+from ratings.formats.folding import folded
 from ratings.models import Contest, Voter
 from ratings.models.database import locked
-from ratings.models.items import folded
 
 
 def current(contest: Contest) -> QuerySet[Voter]:

@@ -11,10 +11,10 @@ from django.db.models.functions import Cast
 
 from ratings import limits
 from ratings.errors import InvalidInput
+from ratings.formats.folding import folded
 from ratings.jobs.progress import Activity
-from ratings.models import Contest, ContestCounters, Item, ItemReport, Status
+from ratings.models import Contest, ContestCounters, File, Item, ItemReport, Status
 from ratings.models.database import batches, insert_columns, locked
-from ratings.models.items import folded
 from ratings.storage import files
 from ratings.voting.staging import StagedChange
 
@@ -23,6 +23,7 @@ TEXT_FIELDS = ("title", "description", "link", "author")
 EditStatements = dict[tuple[str, ...], list[tuple[Any, ...]]]
 """For each set of columns, rows of their new values followed by the item's id."""
 
+_KEPT_ON_DELETION = ("pk", "contest_id", "number", "competitor", "group")
 _STAGE_BATCH = 1000
 
 
@@ -38,14 +39,14 @@ def author_key(author: str) -> str | None:
 
 
 def add(contest: Contest, item: Item) -> bool:
-    """Add one item, unless the contest has one with its digest. A picture must be pending."""
+    """Add one item, unless the contest has one with its digest. Its file must be reserved."""
     with locked(contest) as counters:
         if item.digest and contest.items.filter(digest=item.digest).exists():
             return False
-        if item.picture and not files.settle(item.picture):
+        if item.file and not files.keep(item.file):
             raise InvalidInput("The picture waited too long, and was dropped. Choose it again.")
         item.contest, item.author_key = contest, author_key(item.author)
-        (item.number,) = _take_numbers(counters, 1)
+        item.number = item.competitor = _take_numbers(counters, 1)[0]
         item.save()
         counters.note_changed_items(more_active=int(item.status == Status.ACTIVE))
     return True
@@ -81,10 +82,7 @@ def save_edits(counters: ContestCounters, statements: EditStatements) -> None:
 
 def set_status(item: Item, status: Status) -> None:
     """Approve, retire, restore or delete. Retiring or deleting settles any reports of it."""
-    if status == Status.DELETED and item.picture:
-        # In this order, a failure leaves a retired item to delete again, not a forgotten file.
-        set_status(item, Status.RETIRED)
-        files.erase_picture(item.contest_id, item.picture)
+    own_file = File.objects.filter(name=item.file_id or "")
     with locked(item.contest) as counters:
         row = Item.objects.filter(pk=item.pk)
         before = row.get().status
@@ -92,18 +90,21 @@ def set_status(item: Item, status: Status) -> None:
             return
         counters.note_changed_items((status == Status.ACTIVE) - (before == Status.ACTIVE))
         if status == Status.DELETED:
-            # The row stays, because votes name it.
+            # The row stays, with nothing but its numbers, because votes name it.
+            kept = {name: getattr(item, name) for name in _KEPT_ON_DELETION}
             title = f"Deleted item {item.number}"
-            Item(pk=item.pk, contest=item.contest, number=item.number, title=title).save()
+            Item(title=title, **kept).save()
             admin_history(row).update(object_repr=title)
+            files.give_up(own_file)
         row.update(status=status)
         if status != Status.ACTIVE:
             ItemReport.objects.filter(item=item).delete()
+    files.try_to_erase(own_file)
 
 
 def admin_history(rows: QuerySet[Any]) -> QuerySet[LogEntry]:
     """What the admin remembers of these rows, which includes their titles."""
-    ids = rows.values(text=Cast("pk", TextField()))
+    ids = rows.values(as_text=Cast("pk", TextField()))
     kind = ContentType.objects.get_for_model(rows.model)
     return LogEntry.objects.filter(content_type=kind, object_id__in=ids)
 
@@ -117,7 +118,10 @@ def stage(change: StagedChange, rows: Sequence[Mapping[str, str | None]]) -> lis
         with change.adding() as counters:
             taken = _take_numbers(counters, len(batch))
             insert_columns(
-                Item, {"number": taken, **columns}, contest=counters.pk, status=Status.STAGED.value
+                Item,
+                {"number": taken, "competitor": taken, **columns},
+                contest=counters.pk,
+                status=Status.STAGED.value,
             )
         numbers += taken
     return numbers

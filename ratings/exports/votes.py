@@ -7,8 +7,9 @@ from django.db.models import Q
 
 from ratings.formats.writing import Chunks, text_for, written
 from ratings.jobs.progress import Activity, Progress, no_progress
-from ratings.models import Choice, Contest, Status
+from ratings.models import Choice, Contest
 from ratings.models.database import consistent_read, rows_of
+from ratings.results import competitors
 from ratings.voting import vote_log
 from ratings.voting.counting import STAGED, VALID, VOID_REASON
 
@@ -26,8 +27,7 @@ def votes_file(
     text = text_for(file_format)
     with consistent_read():
         last = vote_log.last_vote_id(contest)
-        items = contest.items.exclude(status=Status.STAGED).values_list("number", "title")
-        titles = {number: text(title) for number, title in rows_of(items)}
+        titles = {number: text(title) for number, title in competitors.titles(contest).items()}
         people = contest.voters.exclude(STAGED).annotate(void=VOID_REASON)
         names, void = {}, {}
         for pk, name, imported, reason in rows_of(

@@ -11,42 +11,43 @@ from ratings.errors import InvalidInput
 from ratings.formats.item_lists import Row
 from ratings.formats.text import digest_of_file, one_line
 from ratings.imports.entry_pictures import prepare_upload
-from ratings.imports.item_import import picture_item
+from ratings.imports.item_import import store_picture
 from ratings.imports.item_matching import digest_of
-from ratings.models import Contest, Item, Status
+from ratings.models import Contest, File, Item, Status
 from ratings.storage import files
 
 MOST_WAITING = 2000
 UNUSABLE = "unusable"
 """In place of a kept picture's token: one was chosen, so the entry must not go without."""
 
-_PICTURE_FIELDS = ("picture", "width", "height", "file_key")
+_FILE_FIELDS = ("name", "extension", "path", "width", "height")
 
 
 def keep_picture(contest: Contest, upload: "UploadedFile[Any]") -> str:
     """Store an entry's picture for a while. Returns a token for `submit`."""
     _check_room(contest)
-    name, digest = one_line(upload.name or ""), digest_of_file(upload)
-    picture = prepare_upload(upload)
-    item = picture_item(contest, files.reserve(contest), picture, name)
-    fields = {field: getattr(item, field) for field in _PICTURE_FIELDS}
-    return signing.dumps([name, fields | {"digest": digest}], salt=_salt(contest))
+    digest, picture = digest_of_file(upload), prepare_upload(upload)
+    file = store_picture(files.reserve(contest), picture, one_line(upload.name or ""))
+    fields = {name: getattr(file, name) for name in _FILE_FIELDS}
+    return signing.dumps([digest, fields], salt=_salt(contest))
 
 
 def name_of(contest: Contest, kept: str) -> str:
     """The file name of a kept picture, or "" if there is none."""
-    return _opened(contest, kept)[0]
+    _, file = _opened(contest, kept)
+    return file.path if file else ""
 
 
 def submit(contest: Contest, text: Item, kept: str) -> None:
     _check_room(contest)
     fields = {name: getattr(text, name) for name in items.TEXT_FIELDS}
-    _, picture = _opened(contest, kept)
-    if kept and not picture:
+    digest, file = _opened(contest, kept)
+    if kept and not file:
         raise InvalidInput("Choose your picture again, or tick “Send it without a picture”.")
+    item = Item(status=Status.PENDING, consented_at=timezone.now(), file=file, **fields)
     # Apart from lists' digests, so that an entry cannot keep the owner from adding the same.
-    content = fields | (picture or {"digest": f"entry {digest_of(Row(**fields))}"})
-    if not items.add(contest, Item(status=Status.PENDING, consented_at=timezone.now(), **content)):
+    item.digest = digest or f"entry {digest_of(Row(**fields))}"
+    if not items.add(contest, item):
         raise InvalidInput("That has been entered already.")
 
 
@@ -55,13 +56,14 @@ def _check_room(contest: Contest) -> None:
         raise InvalidInput("Too many entries are waiting for approval. Please try again later.")
 
 
-def _opened(contest: Contest, kept: str) -> tuple[str, dict[str, Any]]:
+def _opened(contest: Contest, kept: str) -> tuple[str, File | None]:
+    """The kept picture's digest and file."""
     try:
-        name, fields = signing.loads(kept, salt=_salt(contest), max_age=files.PENDING_SECONDS)
+        digest, fields = signing.loads(kept, salt=_salt(contest), max_age=files.UNUSED_SECONDS)
     except signing.BadSignature:
-        return "", {}
-    return name, fields
+        return "", None
+    return digest, File(contest=contest, **fields)
 
 
 def _salt(contest: Contest) -> str:
-    return f"entry {contest.pk}"
+    return f"entry's file {contest.pk}"

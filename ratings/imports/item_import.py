@@ -14,10 +14,10 @@ from ratings.errors import InvalidInput
 from ratings.formats.item_lists import Row, read_items
 from ratings.formats.sources import Problem, Source, gather
 from ratings.formats.text import title_from
-from ratings.imports.item_matching import digest_of, file_key, match_rows
+from ratings.imports.item_matching import digest_of, match_rows, nearest_folders
 from ratings.jobs.progress import Activity, Progress, no_progress
 from ratings.media import pictures
-from ratings.models import Contest, Item, Status
+from ratings.models import Contest, File, Item, Status
 from ratings.storage import files
 from ratings.voting.staging import staged_change
 from ratings.wording import counted
@@ -96,17 +96,12 @@ def _text_item(row: Row) -> dict[str, str | None]:
     return text | {"author_key": items.author_key(row.author), "digest": digest_of(row)}
 
 
-def picture_item(contest: Contest, name: str, picture: pictures.Picture, path: str) -> Item:
-    """Store a picture under a name from `files.reserve`, and return its item. Safe in threads."""
-    name = f"{name}.{picture.extension}"
-    files.store_picture(contest, name, picture)
-    return Item(
-        title=title_from(path),
-        picture=name,
-        width=picture.width,
-        height=picture.height,
-        file_key=file_key(path),
-    )
+def store_picture(file: File, picture: pictures.Picture, path: str) -> File:
+    """Store a picture as a reserved file, whose fields this fills in. Safe in threads."""
+    file.extension, file.width, file.height = picture.extension, picture.width, picture.height
+    file.path = nearest_folders(path)
+    files.store_picture(file, picture.renditions)
+    return file
 
 
 def _add_pictures(
@@ -114,10 +109,10 @@ def _add_pictures(
 ) -> None:
     """Threads resize, since Pillow lets go of the GIL. Only this one uses the database."""
     cores = os.cpu_count() or 1
-    under_way: deque[tuple[Source, str, Future[Item]]] = deque()
+    under_way: deque[tuple[Source, str, Future[File]]] = deque()
 
-    def resized(name: str, source: Source, data: bytes) -> Item:
-        return picture_item(contest, name, pictures.prepare(data), source.name)
+    def resized(file: File, source: Source, data: bytes) -> File:
+        return store_picture(file, pictures.prepare(data), source.name)
 
     def start(source: Source) -> None:
         data = source.open().read()
@@ -125,15 +120,14 @@ def _add_pictures(
         twin = contest.items.filter(digest=digest).first()
         if twin is None:
             under_way.append((source, digest, pool.submit(resized, reserve(), source, data)))
-        elif twin.picture and not files.has_picture(contest, twin.picture):
-            _repair(contest, twin, pictures.prepare(data))
+        elif twin.file and not files.is_stored(twin.file):
+            _repair(twin.file, pictures.prepare(data))
             outcome.repaired += 1
         else:
             outcome.duplicates.append(_duplicate(source, twin))
 
-    def finish(source: Source, digest: str, resizing: Future[Item]) -> None:
-        item = resizing.result()
-        item.digest = digest
+    def finish(source: Source, digest: str, resizing: Future[File]) -> None:
+        item = Item(title=title_from(source.name), file=resizing.result(), digest=digest)
         if items.add(contest, item):
             outcome.added += 1
         else:
@@ -163,9 +157,8 @@ def _duplicate(source: Source, twin: Item) -> Problem:
     return Problem(source.name, f"The same picture as “{twin}”{state}.")
 
 
-def _repair(contest: Contest, item: Item, picture: pictures.Picture) -> None:
-    name = str(item.picture)
-    files.store_picture(contest, name, picture)
-    if not Item.objects.filter(picture=name, contest=contest, contest__deleted=False).exists():
+def _repair(file: File, picture: pictures.Picture) -> None:
+    files.store_picture(file, picture.renditions)
+    if not Item.objects.filter(file=file, contest__deleted=False).exists():
         # It was deleted meanwhile.
-        files.erase_picture(contest.pk, name)
+        files.erase_stored(file)

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from django.db.models import QuerySet
 
 from ratings.editing.items import TEXT_FIELDS
+from ratings.formats.folding import plain, unaccented
 from ratings.formats.item_lists import Row
 from ratings.formats.sources import Problem
-from ratings.formats.text import last_part
 from ratings.models import Contest, Item, Status
-from ratings.models.items import unaccented
 
+_MATCHED_FIELDS = (*TEXT_FIELDS, "digest", "contest", "file__path")
 _ALREADY_THERE = "Already in the contest."
 
 
@@ -25,19 +25,18 @@ class Match:
     problems: list[Problem] = field(default_factory=list)
 
 
-def plain(text: str) -> str:
-    """Without letter case or odd spacing. Accents stay: they can tell two titles apart."""
-    return " ".join(text.casefold().split())
-
-
 def digest_of(row: Row) -> str:
     text = "\0".join(map(plain, (row.title, row.description, row.link, row.author)))
     return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
 
 
-def file_key(path: str) -> str:
-    """A picture's file name with its nearest folders."""
-    return "/".join(unaccented(path).replace("\\", "/").split("/")[-4:])
+def nearest_folders(path: str) -> str:
+    """A file's name with up to three of its folders."""
+    return "/".join(path.replace("\\", "/").split("/")[-4:])
+
+
+def _path_parts(path: str) -> list[str]:
+    return unaccented(nearest_folders(path)).split("/")
 
 
 def living_items(contest: Contest) -> QuerySet[Item]:
@@ -49,18 +48,18 @@ def match_rows(contest: Contest, rows: list[Row]) -> Match:
     match, digests = Match(), set()
     by_title: defaultdict[str, list[Item]] = defaultdict(list)
     by_file: defaultdict[str, list[Item]] = defaultdict(list)
-    for item in living_items(contest).only(*TEXT_FIELDS, "digest", "file_key", "contest"):
+    for item in living_items(contest).select_related("file").only(*_MATCHED_FIELDS):
         digests.add(item.digest)
         by_title[plain(item.title)].append(item)
-        if item.file_key:
+        if item.file:
             # A list may name a picture without its extension.
-            file_name = last_part(item.file_key)
+            file_name = _path_parts(item.file.path)[-1]
             for name in {file_name, file_name.rpartition(".")[0]}:
                 by_file[name].append(item)
 
     for row in rows:
         if row.picture:
-            _match_picture(row, by_file.get(last_part(file_key(row.picture)), []), match)
+            _match_picture(row, by_file.get(_path_parts(row.picture)[-1], []), match)
         elif (digest := digest_of(row)) in digests:
             match.duplicates.append(Problem(row.title, _ALREADY_THERE))
         else:
@@ -74,12 +73,14 @@ def match_rows(contest: Contest, rows: list[Row]) -> Match:
 
 
 def _match_picture(row: Row, found: list[Item], match: Match) -> None:
-    folders = file_key(row.picture).split("/")[:-1]
+    folders = _path_parts(row.picture)[:-1]
     # The nearest folders tell apart pictures of one name, such as every camera's IMG_0001.
     for depth in range(1, len(folders) + 1):
         if len(found) > 1:
             inside = [
-                i for i in found if str(i.file_key).split("/")[-1 - depth : -1] == folders[-depth:]
+                i
+                for i in found
+                if i.file and _path_parts(i.file.path)[-1 - depth : -1] == folders[-depth:]
             ]
             found = inside or found
     if len(found) == 1:
@@ -99,11 +100,11 @@ def _agrees(item: Item, row: Row) -> bool:
 
 
 def _describe(item: Item, row: Row, match: Match, names: tuple[str, ...]) -> None:
-    news = {
+    changes = {
         name: text for name in names if (text := getattr(row, name)) not in ("", vars(item)[name])
     }
-    if news:
-        vars(item).update(news)
-        match.changed.setdefault(item.pk, {}).update(news)
+    if changes:
+        vars(item).update(changes)
+        match.changed.setdefault(item.pk, {}).update(changes)
     else:
         match.duplicates.append(Problem(row.title or row.picture, _ALREADY_THERE))

@@ -11,8 +11,9 @@ from django.db.models import Q
 
 from ratings.editing import items
 from ratings.errors import InvalidInput, quoted
+from ratings.formats.folding import plain
 from ratings.formats.vote_logs import VoteLog, read_votes
-from ratings.imports.item_matching import living_items, plain
+from ratings.imports.item_matching import living_items
 from ratings.jobs import queue
 from ratings.jobs.progress import Activity, Progress, no_progress
 from ratings.jobs.throttle import Throttle

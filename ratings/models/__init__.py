@@ -1,14 +1,9 @@
 """Tables and constraints."""
 
 from ratings.models.contests import Access, Contest, Order, Pairing, Results, State
-from ratings.models.housekeeping import (
-    CachedResult,
-    Installation,
-    PendingPicture,
-    RateLimitBucket,
-    Submission,
-)
-from ratings.models.items import Item, ItemReport, Status
+from ratings.models.files import File, ShownFile
+from ratings.models.housekeeping import CachedResult, Installation, RateLimitBucket, Submission
+from ratings.models.items import Group, Item, ItemReport, Status, System
 from ratings.models.jobs import Job, Leased
 from ratings.models.votes import (
     Choice,
@@ -28,6 +23,8 @@ __all__ = [
     "Clearing",
     "Contest",
     "ContestCounters",
+    "File",
+    "Group",
     "Installation",
     "Item",
     "ItemReport",
@@ -36,13 +33,14 @@ __all__ = [
     "MatchHistory",
     "Order",
     "Pairing",
-    "PendingPicture",
     "RateLimitBucket",
     "Rating",
     "Results",
+    "ShownFile",
     "State",
     "Status",
     "Submission",
+    "System",
     "Vote",
     "VoteImport",
     "Voter",

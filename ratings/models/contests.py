@@ -10,11 +10,10 @@ from django.utils import timezone
 from django.utils.functional import cached_property
 
 from ratings.limits import SIZES
+from ratings.models.files import File, ShownFile
 
 if TYPE_CHECKING:
     from django.contrib.auth.models import AnonymousUser, User
-
-    from ratings.models.votes import ContestCounters
 
 
 class State(models.TextChoices):
@@ -87,8 +86,6 @@ class Contest(models.Model):
     objects: ClassVar[ContestManager] = ContestManager()
     with_deleted: ClassVar[models.Manager["Contest"]] = models.Manager()
 
-    counters: "ContestCounters"
-
     def __str__(self) -> str:
         return self.title
 
@@ -131,11 +128,11 @@ class Contest(models.Model):
     def is_managed_by(self, user: "User | AnonymousUser") -> bool:
         return user.is_staff and (user.is_superuser or self.owner_id == user.pk)
 
-    def picture_url(self, picture: str, size: int) -> str:
-        return f"{self.url}pictures/{size}/{picture}"
+    def picture_url(self, file: File | ShownFile, size: int) -> str:
+        return f"{self.url}pictures/{size}/{file.name}.{file.extension}"
 
-    def picture_choices(self, picture: str, width: int, height: int) -> str:
-        """For `srcset`. `width` and `height` are those of the largest size."""
-        longest = max(width, height)
-        widths = {width * min(size, longest) // longest or 1: size for size in reversed(SIZES)}
-        return ", ".join(f"{self.picture_url(picture, size)} {at}w" for at, size in widths.items())
+    def picture_choices(self, file: File | ShownFile) -> str:
+        """For `srcset`."""
+        longest = max(file.width, file.height)
+        widths = {file.width * min(size, longest) // longest or 1: size for size in SIZES[::-1]}
+        return ", ".join(f"{self.picture_url(file, size)} {at}w" for at, size in widths.items())

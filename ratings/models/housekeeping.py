@@ -1,7 +1,5 @@
 """What several server processes must agree on, so that none holds state of its own."""
 
-import time
-
 from django.db import models
 
 from ratings.models.contests import Contest
@@ -30,18 +28,6 @@ class Submission(models.Model):
     location = models.TextField(default="")
     """Where the reply led. Empty while the form is being acted on."""
     messages = models.JSONField(default=list)
-
-
-class PendingPicture(models.Model):
-    """Files in storage that no item names yet. If none ever does, the worker erases them."""
-
-    name = models.CharField(max_length=40, primary_key=True)
-    """Without the extension, which is not known before the picture is decoded."""
-    # Its files must be erased even if their contest was erased first.
-    contest = models.ForeignKey(
-        Contest, models.DO_NOTHING, related_name="+", db_constraint=False, db_index=False
-    )
-    created = models.FloatField(default=time.time)
 
 
 class CachedResult(models.Model):

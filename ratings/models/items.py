@@ -1,44 +1,12 @@
-"""The things that voters compare."""
+"""The things that voters compare, and the systems and groups that they belong to."""
 
-import unicodedata
-
-from anyascii import anyascii
 from django.db import models
 from django.db.models import Q
 
 from ratings import limits
+from ratings.formats.folding import folded as folded  # Migration 0002 imports it from here.
 from ratings.models.contests import Contest
-
-
-def unaccented(text: str) -> str:
-    """Text without letter case, accents or odd spacing."""
-    if not text.isascii():
-        decomposed = unicodedata.normalize("NFKD", text)
-        text = "".join(letter for letter in decomposed if not "\u0300" <= letter <= "\u036f")
-    return " ".join(text.casefold().split())
-
-
-def folded(text: str) -> str:
-    """Names and titles as they are compared: also as any keyboard would type them."""
-    text = unaccented(text.replace("´", "'").replace("`", "'"))
-    return text if text.isascii() else " ".join(text.translate(_PLAIN_FORMS).casefold().split())
-
-
-class _PlainForms(dict[int, str]):
-    """For `str.translate`: ø is o and ’ is '. Other scripts stay, or their names would merge."""
-
-    def __missing__(self, code: int) -> str:
-        character = chr(code)
-        category, name = unicodedata.category(character), unicodedata.name(character, "")
-        if category == "Cf":
-            character = ""
-        elif category.startswith("P") or name.startswith(("LATIN", "MODIFIER LETTER")):
-            character = anyascii(character)
-        self[code] = character
-        return character
-
-
-_PLAIN_FORMS = _PlainForms()
+from ratings.models.files import File
 
 
 class Status(models.TextChoices):
@@ -49,30 +17,69 @@ class Status(models.TextChoices):
     STAGED = "staged", "Being imported"
 
 
+class System(models.Model):
+    """A competitor with many items, such as a model and its answers."""
+
+    contest = models.ForeignKey(Contest, models.CASCADE, related_name="systems", db_index=False)
+    number = models.PositiveIntegerField()
+    status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
+    title = models.CharField(max_length=limits.TITLE_LENGTH)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["contest", "number"], name="system_number_once")
+        ]
+
+
+class Group(models.Model):
+    """Items that meet only each other: a category, or the answers to one prompt."""
+
+    contest = models.ForeignKey(Contest, models.CASCADE, related_name="groups", db_index=False)
+    number = models.PositiveIntegerField()
+    title = models.CharField(max_length=limits.TITLE_LENGTH)
+    file = models.ForeignKey(File, models.DO_NOTHING, null=True, related_name="groups")
+    """A prompt may be a text, a file or both."""
+    prompt = models.TextField(default="")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["contest", "number"], name="group_number_once")
+        ]
+
+
 class Item(models.Model):
+    """What a voter sees."""
+
     contest = models.ForeignKey(Contest, models.CASCADE, related_name="items", db_index=False)
     number = models.PositiveIntegerField(editable=False)
-    """Counts from 1 within the contest. Votes, ratings and the public know an item by this."""
+    """Counts from 1 within the contest. Ballots, votes and the public know an item by this."""
+    competitor = models.PositiveIntegerField(editable=False)
+    """What its votes rate: its `System`'s number or, in a contest without systems, its own."""
+    group = models.PositiveIntegerField(null=True, editable=False)
+    """Its `Group`'s number, in a contest that has groups."""
     status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
     title = models.CharField(max_length=limits.TITLE_LENGTH)
     description = models.TextField(max_length=limits.DESCRIPTION_LENGTH, blank=True)
     link = models.URLField(max_length=limits.LINK_LENGTH, blank=True)
     author = models.CharField(max_length=limits.NAME_LENGTH, blank=True)
-    picture = models.CharField(max_length=40, null=True, editable=False)
-    """A random file name, shared by the picture's sizes."""
-    width = models.PositiveIntegerField(default=0, editable=False)
-    height = models.PositiveIntegerField(default=0, editable=False)
+    file = models.ForeignKey(
+        File, models.DO_NOTHING, null=True, editable=False, related_name="items", db_index=False
+    )
     consented_at = models.DateTimeField(null=True, editable=False)
     """When a visitor who submitted this confirmed their right to, and anyone pictured's consent."""
 
     # Keys for matching. NULL keeps the many items without one out of the indexes.
     author_key = models.TextField(null=True, editable=False)
-    file_key = models.TextField(null=True, editable=False)
-    """The picture's file name and nearest folders, by which a list's row finds it."""
     digest = models.CharField(max_length=64, null=True, editable=False)
     """Of the content as first imported, so that a second import adds nothing, even after edits."""
     log_id = models.TextField(null=True, editable=False)
     """The id that an imported vote log gave the item."""
+
+    # Last, because SQLite reads through a long value to reach any column after it.
+    columns = models.JSONField(null=True, editable=False)
+    """The other columns that it came with, as [name, value] pairs, which keep their order."""
+    text = models.TextField(null=True, editable=False)
+    """A long text, in Markdown."""
 
     class Meta:
         constraints = [
@@ -83,11 +90,7 @@ class Item(models.Model):
         ]
         indexes = [
             models.Index(fields=["contest", "status", "number"], name="item_by_status"),
-            models.Index(
-                fields=["contest", "picture"],
-                condition=Q(picture__isnull=False),
-                name="item_by_picture",
-            ),
+            models.Index(fields=["file"], condition=Q(file__isnull=False), name="item_by_file"),
             models.Index(
                 fields=["contest", "author_key"],
                 condition=Q(author_key__isnull=False),

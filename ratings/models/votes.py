@@ -41,6 +41,7 @@ class ContestCounters(Leased):
     """Visitors who were shown a ballot and have answered none. Nothing else is kept of them."""
 
     last_item = models.PositiveIntegerField(default=0)
+    last_system = models.PositiveIntegerField(default=0)
     active_items = models.PositiveIntegerField(default=0)
     items_stamp = models.BigIntegerField(default=new_stamp)
     """Changes whenever an item does."""
@@ -49,6 +50,10 @@ class ContestCounters(Leased):
     """The ratings in force. A recompute writes a new generation beside them, then switches."""
     undo_floor_id = models.PositiveBigIntegerField(default=0)
     """The last vote id that a recompute has read. Votes up to here can no longer be undone."""
+
+    @property
+    def last_competitor(self) -> int:
+        return self.last_system or self.last_item
 
     def note_changed_items(self, more_active: int = 0) -> None:
         self.active_items += more_active
@@ -148,8 +153,13 @@ class Vote(models.Model):
     voter = models.ForeignKey(
         Voter, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False
     )
-    left = models.IntegerField(db_column="left_item")
-    right = models.IntegerField(db_column="right_item")
+    # By number: the competitors that it rates, then the items shown and their group. A log of
+    # systems may name no items.
+    left = models.IntegerField(db_column="left_competitor")
+    right = models.IntegerField(db_column="right_competitor")
+    left_item = models.IntegerField(null=True)
+    right_item = models.IntegerField(null=True)
+    group = models.IntegerField(null=True, db_column="group_number")
     choice = models.SmallIntegerField(choices=Choice)
     time = models.FloatField(null=True)
     """Seconds since 1970. An imported log may have none."""
@@ -162,7 +172,7 @@ class Vote(models.Model):
     # only for votes since the last recompute.
     left_before = models.FloatField(null=True)
     right_before = models.FloatField(null=True)
-    # The id of each item's vote before this one, back to the last recompute. An item's page follows
+    # The id of each competitor's vote before this one, back to the last recompute. Its page follows
     # this chain from `Rating.last_vote`, which spares every vote two more indexes to write.
     left_previous = models.BigIntegerField(null=True)
     right_previous = models.BigIntegerField(null=True)
@@ -182,7 +192,7 @@ class Vote(models.Model):
         indexes = [
             models.Index(fields=["contest", "id"], name="vote_in_order"),
             models.Index(
-                fields=["voter", "left", "right"],
+                fields=["voter", "left_item", "right_item"],
                 condition=Q(ballot__isnull=False),
                 name="vote_by_pair",
             ),
@@ -192,17 +202,23 @@ class Vote(models.Model):
         return f"Vote {self.pk}"
 
     @property
+    def items(self) -> tuple[int, int]:
+        """Of a vote that answered a ballot."""
+        assert self.left_item and self.right_item
+        return self.left_item, self.right_item
+
+    @property
     def moved_ratings(self) -> bool:
         return self.left_before is not None
 
 
 class Rating(models.Model):
-    """An item's Elo rating and tallies. An item with no counted vote has no row."""
+    """A competitor's Elo rating and tallies. One with no counted vote has no row."""
 
-    pk = models.CompositePrimaryKey("contest", "generation", "number")
+    pk = models.CompositePrimaryKey("contest", "generation", "competitor")
     contest = models.ForeignKey(Contest, models.CASCADE, related_name="+", db_index=False)
     generation = models.PositiveIntegerField()
-    number = models.PositiveIntegerField()
+    competitor = models.PositiveIntegerField()
     elo = models.FloatField()
     wins = models.PositiveIntegerField()
     losses = models.PositiveIntegerField()
@@ -211,20 +227,24 @@ class Rating(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["contest", "generation", "-elo", "number"], name="rating_by_elo")
+            models.Index(
+                fields=["contest", "generation", "-elo", "competitor"], name="rating_by_elo"
+            )
         ]
 
 
 class MatchHistory(models.Model):
-    """A run of one item's votes as a recompute replayed them, so that it need not edit the log."""
+    """A run of one competitor's votes as a recompute replayed them, which edits no vote."""
 
     contest = models.ForeignKey(Contest, models.CASCADE, related_name="+", db_index=False)
     generation = models.PositiveIntegerField()
-    number = models.PositiveIntegerField()
+    competitor = models.PositiveIntegerField()
     matches = models.BinaryField()
 
     MATCH = [("opponent", "<u4"), ("half_points", "u1"), ("elo_after", "<f4")]
-    """The NumPy record type of which `meetings` is an array."""
+    """The NumPy record type of which `matches` is an array."""
 
     class Meta:
-        indexes = [models.Index(fields=["contest", "generation", "number"], name="history_by_item")]
+        indexes = [
+            models.Index(fields=["contest", "generation", "competitor"], name="history_by_item")
+        ]

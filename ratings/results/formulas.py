@@ -9,8 +9,9 @@ from ratings.maths.agreement import Agreement
 from ratings.maths.formulas import Fault, Formula
 from ratings.maths.log import Floats, Ints, Log
 from ratings.maths.replays import Example, Replay
-from ratings.models import Contest, Job, Status
+from ratings.models import Contest, Job
 from ratings.models.database import consistent_read
+from ratings.results import competitors
 from ratings.results.cache import Cached, Snapshot
 from ratings.voting import vote_log
 
@@ -60,7 +61,7 @@ class Comparison:
 def compute(contest: Contest) -> Comparison:
     with consistent_read():
         read_votes = vote_log.counted_later(contest)
-        numbers = contest.items.filter(status=Status.ACTIVE).values_list("number", flat=True)
+        numbers = competitors.listed(contest).values_list("number", flat=True)
         active = np.fromiter(numbers, np.int64)
     return compare(read_votes().log, active, contest.counters.fixed_k)
 

@@ -1,4 +1,4 @@
-"""One item's votes: its rating over time, and its record against each opponent."""
+"""One competitor's votes: its rating over time, and its record against each opponent."""
 
 from dataclasses import dataclass
 
@@ -6,8 +6,9 @@ import numpy as np
 from django.db import connection
 
 from ratings.maths.elo import START
-from ratings.models import Contest, ContestCounters, MatchHistory, Rating, Status
+from ratings.models import Contest, ContestCounters, MatchHistory, Rating
 from ratings.models.database import consistent_read, rows_of
+from ratings.results.competitors import Competitor, describe
 from ratings.voting.sql import Statements
 
 MOST_OPPONENTS = 50
@@ -16,9 +17,8 @@ _MOST_POINTS = 200
 
 @dataclass(frozen=True)
 class Opponent:
-    number: int
-    title: str
-    picture: str | None
+    competitor: Competitor | None
+    """One that has left the contest keeps its record, but shows nothing of itself."""
     wins: int
     losses: int
     ties: int
@@ -36,7 +36,7 @@ class RatingHistory:
 def rating_history(contest: Contest, number: int) -> RatingHistory:
     with consistent_read():
         counters = ContestCounters.objects.get(contest=contest)
-        own = {"contest": contest, "generation": counters.generation, "number": number}
+        own = {"contest": contest, "generation": counters.generation, "competitor": number}
         runs = MatchHistory.objects.filter(**own).order_by("pk").values_list("matches")
         replayed = np.frombuffer(b"".join(run for (run,) in rows_of(runs)), MatchHistory.MATCH)
         rating = Rating.objects.filter(**own).values_list("elo", "last_vote").first()
@@ -51,21 +51,11 @@ def rating_history(contest: Contest, number: int) -> RatingHistory:
     half_points = np.concatenate([replayed["half_points"], scored]).astype(int)
     tallies = np.bincount(3 * index + half_points, minlength=3 * len(numbers)).reshape(-1, 3)
     most_met = np.argsort(-tallies.sum(axis=1), kind="stable")[:MOST_OPPONENTS]
-    records = dict(
-        zip(numbers[most_met].astype(int).tolist(), tallies[most_met].tolist(), strict=True)
-    )
+    met_most = numbers[most_met].astype(int).tolist()
+    listed = {n: each for n, each in describe(contest, met_most).items() if each.is_listed}
+    opponents = [
+        Opponent(listed.get(opponent), wins=wins, losses=losses, ties=ties)
+        for opponent, (losses, ties, wins) in zip(met_most, tallies[most_met].tolist(), strict=True)
+    ]
     path = list(zip(shown.tolist(), ratings[shown].tolist(), strict=True))
-    return RatingHistory(path, _opponents(contest, records), len(numbers))
-
-
-def _opponents(contest: Contest, records: dict[int, list[int]]) -> list[Opponent]:
-    """An opponent that has left the contest keeps its record, but shows nothing of itself."""
-    if not records:
-        return []
-    items = contest.items.filter(number__in=records, status=Status.ACTIVE)
-    content = {row[0]: row for row in rows_of(items.values_list("number", "title", "picture"))}
-    opponents = []
-    for number, (losses, ties, wins) in records.items():
-        shown, title, picture = content.get(number, (0, "A retired item", None))
-        opponents.append(Opponent(shown, title, picture, wins, losses, ties))
-    return opponents
+    return RatingHistory(path, opponents, len(numbers))

@@ -3,21 +3,22 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
 from ratings.limits import SIZES
 from ratings.maths import averages
 from ratings.maths.certainty import too_close
-from ratings.maths.elo import START
 from ratings.maths.log import Floats
-from ratings.models import Contest, Order, Rating, Status
+from ratings.models import Contest, Order, Rating, ShownFile, Status
 from ratings.models.database import batches, rows_of
+from ratings.results import competitors
+from ratings.results.competitors import Competitor
 from ratings.results.standings import Standings
+from ratings.voting.context import UNRATED, RatingRow, rating_rows
 
 Place = tuple[int | None, int]
-"""A rank, or None for an item with no votes, and an item's number."""
+"""A rank, or None if it has no votes, and a competitor's number."""
 
 _EXPORT_CHUNK = 2000
 
@@ -28,10 +29,8 @@ class Row:
     id: int
     title: str
     author: str
+    file: ShownFile | None
     image: str | None
-    picture: str | None
-    width: int
-    height: int
     elo: float
     wins: int
     losses: int
@@ -105,14 +104,14 @@ def _places(standings: Standings, order: str, start: int, count: int) -> list[Pl
 
 def _live_places(contest: Contest, start: int, count: int) -> list[Place]:
     ratings = Rating.objects.filter(contest=contest, generation=contest.counters.generation)
-    off_the_board = contest.items.filter(status__in=[Status.RETIRED, Status.DELETED])
-    ranking = ratings.exclude(number__in=off_the_board.values("number")).order_by("-elo", "number")
-    found = rows_of(ranking.values_list("number")[start : start + count])
+    gone = competitors.rows(contest).filter(status__in=[Status.RETIRED, Status.DELETED])
+    ranking = ratings.exclude(competitor__in=gone.values("number")).order_by("-elo", "competitor")
+    found = rows_of(ranking.values_list("competitor")[start : start + count])
     places: list[Place] = [(rank, number) for rank, (number,) in enumerate(found, start + 1)]
-    if start + len(found) < min(start + count, contest.counters.active_items):
+    if start + len(found) < min(start + count, competitors.count_listed(contest)):
         skip = 0 if found else max(0, start - ranking.count())
-        active = contest.items.filter(status=Status.ACTIVE).order_by("number")
-        unranked = active.exclude(number__in=ratings.values("number")).values_list("number")
+        listed = competitors.listed(contest).order_by("number")
+        unranked = listed.exclude(number__in=ratings.values("competitor")).values_list("number")
         places += [(None, n) for (n,) in rows_of(unranked[skip : skip + count - len(found)])]
     return places
 
@@ -120,22 +119,17 @@ def _live_places(contest: Contest, start: int, count: int) -> list[Place]:
 def rows_for(
     contest: Contest, standings: Standings | None, places: Sequence[Place], *, live: bool = True
 ) -> list[Row]:
-    """Items that have left the contest since `places` was made are left out."""
+    """Competitors that have left the contest since `places` was made are left out."""
     if not places:
         return []
     numbers = [number for _, number in places]
-    items = contest.items.filter(number__in=numbers, status=Status.ACTIVE)
-    columns = items.values_list("number", "title", "author", "picture", "width", "height")
-    content = {row[0]: row[1:] for row in rows_of(columns)}
-    records = _records(contest, None if live else standings, numbers)
-    rows = []
-    for rank, number in places:
-        if number in content:
-            title, author, picture, width, height = content[number]
-            image = contest.picture_url(picture, max(SIZES)) if picture else None
-            elo, wins, losses, ties = records.get(number, (START, 0, 0, 0))
-            shown = (title, author, image, picture, width, height)
-            rows.append(Row(rank, number, *shown, elo, wins, losses, ties, wins + losses + ties))
+    described = competitors.describe(contest, numbers)
+    ratings = _ratings(contest, None if live else standings, numbers)
+    rows = [
+        _row(contest, rank, described[number], ratings.get(number, UNRATED))
+        for rank, number in places
+        if number in described and described[number].is_listed
+    ]
     scores = [row.wins + row.ties / 2 for row in rows]
     _fill(rows, laplace=averages.laplace(scores, [row.votes for row in rows]))
     if standings:
@@ -143,18 +137,35 @@ def rows_for(
     return rows
 
 
-def _records(
-    contest: Contest, standings: Standings | None, numbers: list[int]
-) -> dict[int, tuple[Any, ...]]:
-    if standings:
-        columns = (standings.elo, standings.wins, standings.losses, standings.ties)
-        records = zip(*(column[numbers].tolist() for column in columns), strict=True)
-        return dict(zip(numbers, records, strict=True))
-    ratings = Rating.objects.filter(
-        contest=contest, generation=contest.counters.generation, number__in=numbers
+def _row(contest: Contest, rank: int | None, competitor: Competitor, rating: RatingRow) -> Row:
+    return Row(
+        rank=rank,
+        id=competitor.number,
+        title=competitor.title,
+        author=competitor.author,
+        file=competitor.file,
+        image=competitor.file and contest.picture_url(competitor.file, max(SIZES)),
+        elo=rating.elo,
+        wins=rating.wins,
+        losses=rating.losses,
+        ties=rating.ties,
+        votes=rating.votes,
     )
-    rows = rows_of(ratings.values_list("number", "elo", "wins", "losses", "ties"))
-    return {row[0]: row[1:] for row in rows}
+
+
+def _ratings(
+    contest: Contest, standings: Standings | None, numbers: list[int]
+) -> dict[int, RatingRow]:
+    if standings is None:
+        current = Rating.objects.filter(contest=contest, generation=contest.counters.generation)
+        return rating_rows(current.filter(competitor__in=numbers))
+    columns = (standings.elo, standings.wins, standings.losses, standings.ties)
+    return {
+        number: RatingRow(elo=elo, wins=wins, losses=losses, ties=ties)
+        for number, elo, wins, losses, ties in zip(
+            numbers, *(column[numbers].tolist() for column in columns), strict=True
+        )
+    }
 
 
 def _add_fit(rows: list[Row], standings: Standings) -> None:

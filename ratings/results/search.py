@@ -9,9 +9,9 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
+from ratings.formats.folding import folded
 from ratings.models import Contest, Item, Status
 from ratings.models.database import rows_of
-from ratings.models.items import folded
 
 MOST_MATCHES = 1000
 

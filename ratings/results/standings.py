@@ -1,4 +1,4 @@
-"""Every item's ratings and how sure they are, at one moment."""
+"""Every competitor's ratings and how sure they are, at one moment."""
 
 from dataclasses import dataclass, replace
 
@@ -10,15 +10,16 @@ from ratings.maths.bradley_terry import Fit
 from ratings.maths.certainty import Certainty, assess
 from ratings.maths.elo import START
 from ratings.maths.log import Flags, Floats, Ints
-from ratings.models import Contest, ContestCounters, Job, Order, Rating, Status
+from ratings.models import Contest, ContestCounters, Job, Order, Rating
 from ratings.models.database import consistent_read, rows_of
+from ratings.results import competitors
 from ratings.results.cache import Cached, Snapshot
 from ratings.voting import vote_log
 
 
 @dataclass(frozen=True, eq=False)
 class Standings:
-    """Arrays are by item number."""
+    """Arrays are by competitor number."""
 
     listed: Flags
     """On the leaderboard. Retired items stay in the fit, since their votes still count."""
@@ -51,8 +52,8 @@ def compute(contest: Contest, *, prior: bool = True) -> Standings:
         read_votes = vote_log.counted_later(contest)
         generation = ContestCounters.objects.get(contest=contest).generation
         ratings = Rating.objects.filter(contest=contest, generation=generation)
-        rated = np.array(rows_of(ratings.values_list("number", "elo"))).reshape(-1, 2)
-        active = rows_of(contest.items.filter(status=Status.ACTIVE).values_list("number"))
+        rated = np.array(rows_of(ratings.values_list("competitor", "elo"))).reshape(-1, 2)
+        active = rows_of(competitors.listed(contest).values_list("number"))
     log = read_votes().log
     elo = np.full(log.size, START)
     elo[rated[:, 0].astype(int)] = rated[:, 1]

@@ -1,98 +1,111 @@
-"""Where a contest's pictures and waiting uploads lie in storage."""
+"""Where a contest's files and waiting uploads lie in storage, and when they are erased."""
 
 import secrets
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
-from django.core.files import File
-from django.core.files.base import ContentFile
+from django.core.files import base
 from django.core.files.storage import default_storage
 from django.db import Error, transaction
 from django.db.models import QuerySet
+from django.forms import model_to_dict
 from django.utils import timezone
 
 from ratings.limits import SIZES
-from ratings.models import Contest, PendingPicture
+from ratings.models import Contest, File
 from ratings.models.database import batches, locked
 
-if TYPE_CHECKING:
-    from ratings.media.pictures import Picture
+UNUSED_SECONDS = 3600
 
 _UPLOADS = "uploads"
 _UPLOAD_LIFE = timedelta(days=1)
-PENDING_SECONDS = 3600
-_DROPPED = 0
+_PICTURE_EXTENSIONS = ("jpg", "webp")
+_BEING_ERASED = 0
+"""For `File.unused_since`."""
 
 
 def _picture_folder(contest_id: int) -> str:
     return f"pictures/{contest_id}"
 
 
-def picture_path(contest_id: int, picture: str, size: int) -> str:
-    return f"{_picture_folder(contest_id)}/{size}-{picture}"
+def picture_path(contest_id: int, file_name: str, size: int) -> str:
+    return f"{_picture_folder(contest_id)}/{size}-{file_name}"
 
 
-def reserve(contest: Contest) -> str:
-    """A random name for a picture, which is all that a ballot gives away about it.
+def paths_of(file: File) -> list[str]:
+    """Where all that is stored of it lies or, if it has not been decoded, may lie."""
+    extensions = [file.extension] if file.extension else _PICTURE_EXTENSIONS
+    names = [f"{file.name}.{extension}" for extension in extensions]
+    return [picture_path(file.contest_id, name, size) for name in names for size in SIZES]
 
-    It is noted before any file is stored, so that not even a kill leaves files that nobody knows.
-    """
+
+def reserve(contest: Contest) -> File:
+    """The row comes before the bytes, so that not even a kill leaves bytes that nobody knows."""
     with locked(contest):
-        return PendingPicture.objects.create(contest=contest, name=secrets.token_hex(12)).name
+        return contest.files.create(name=secrets.token_hex(12), unused_since=time.time())
 
 
 @contextmanager
-def reserving(contest: Contest) -> Iterator[Callable[[], str]]:
-    """As `reserve`, for many names. Pictures that no item has by the end are erased."""
+def reserving(contest: Contest) -> Iterator[Callable[[], File]]:
+    """As `reserve`, for many files. Those that are still unused at the end are erased."""
     names: list[str] = []
 
-    def reserve_one() -> str:
-        names.append(reserve(contest))
-        return names[-1]
+    def reserve_one() -> File:
+        names.append((file := reserve(contest)).name)
+        return file
 
     try:
         yield reserve_one
     finally:
-        # If this fails too, the worker does it later.
-        with suppress(Error, OSError):
-            for batch in batches(names, 500):
-                drop_pending(PendingPicture.objects.filter(name__in=batch))
+        for batch in batches(names, 500):
+            try_to_erase(File.objects.filter(name__in=batch))
 
 
-def settle(picture: str) -> bool:
-    """Keep a pending picture for good, in the transaction that adds its item. False if too late."""
-    pending = PendingPicture.objects.filter(name=picture.partition(".")[0], created__gt=_DROPPED)
-    return bool(pending.delete()[0])
+def store_picture(file: File, renditions: dict[int, bytes]) -> None:
+    for size, data in renditions.items():
+        path = picture_path(file.contest_id, f"{file.name}.{file.extension}", size)
+        default_storage.save(path, base.ContentFile(data))
 
 
-def drop_pending(pictures: QuerySet[PendingPicture]) -> None:
-    for name, contest_id in list(pictures.values_list("name", "contest")):
-        row = PendingPicture.objects.filter(name=name)
-        # Marked first, so that no item takes it while its files go.
+def is_stored(file: File) -> bool:
+    return all(map(default_storage.exists, paths_of(file)))
+
+
+def keep(file: File) -> bool:
+    """Save a reserved file for good, in the transaction that uses it. False if it is too late."""
+    reserved = File.objects.filter(name=file.name, unused_since__gt=_BEING_ERASED)
+    return bool(reserved.update(**model_to_dict(file) | {"unused_since": None}))
+
+
+def give_up(files: QuerySet[File]) -> None:
+    """Mark files for erasing, in the transaction that stops using them."""
+    files.update(unused_since=_BEING_ERASED)
+
+
+def try_to_erase(files: QuerySet[File]) -> None:
+    """Erase those that are unused. If that fails, the worker does it later."""
+    with suppress(Error, OSError):
+        _erase_unused(files)
+
+
+def _erase_unused(files: QuerySet[File]) -> None:
+    for file in list(files.filter(unused_since__isnull=False)):
+        row = File.objects.filter(name=file.name, unused_since__isnull=False)
+        # Marked first, so that no item takes it while its bytes go.
         with transaction.atomic():
-            is_still_pending = row.update(created=_DROPPED)
-        if is_still_pending:
-            for extension in ("jpg", "webp"):
-                erase_picture(contest_id, f"{name}.{extension}")
+            is_still_unused = row.update(unused_since=_BEING_ERASED)
+        if is_still_unused:
+            erase_stored(file)
             with transaction.atomic():
                 row.delete()
 
 
-def store_picture(contest: Contest, name: str, picture: "Picture") -> None:
-    for size, data in picture.renditions.items():
-        default_storage.save(picture_path(contest.pk, name, size), ContentFile(data))
-
-
-def has_picture(contest: Contest, name: str) -> bool:
-    return all(default_storage.exists(picture_path(contest.pk, name, size)) for size in SIZES)
-
-
-def erase_picture(contest_id: int, name: str) -> None:
-    for size in SIZES:
-        default_storage.delete(picture_path(contest_id, name, size))
+def erase_stored(file: File) -> None:
+    for path in paths_of(file):
+        default_storage.delete(path)
 
 
 def files_of(contest: Contest) -> Iterator[str]:
@@ -102,11 +115,11 @@ def files_of(contest: Contest) -> Iterator[str]:
 
 def hold_upload(contest: Contest, file: IO[bytes]) -> str:
     """Keep a file for a job, which may run on another host."""
-    return default_storage.save(f"{_UPLOADS}/{contest.pk}-{secrets.token_hex(12)}", File(file))
+    return default_storage.save(f"{_UPLOADS}/{contest.pk}-{secrets.token_hex(12)}", base.File(file))
 
 
 def drop_expired() -> None:
-    drop_pending(PendingPicture.objects.filter(created__lt=time.time() - PENDING_SECONDS))
+    _erase_unused(File.objects.filter(unused_since__lt=time.time() - UNUSED_SECONDS))
     for path in _listed(_UPLOADS):
         with suppress(FileNotFoundError):
             if default_storage.get_modified_time(path) < timezone.now() - _UPLOAD_LIFE:

@@ -18,7 +18,7 @@ def covers(contests: list[Contest]) -> dict[int, list[Item]]:
         contest__in=contests, status=Status.ACTIVE, number__lte=_COVER_NUMBERS
     )
     found = defaultdict(list)
-    for item in items.order_by("number"):
+    for item in items.select_related("file").order_by("number"):
         found[item.contest_id].append(item)
     return {contest.pk: found[contest.pk][:2] for contest in contests}
 

@@ -10,7 +10,7 @@ from ratings import charts
 from ratings.exports.leaderboard import leaderboard_file
 from ratings.maths.elo import START
 from ratings.models import Contest, Order, Status
-from ratings.results import history, leaderboard, search
+from ratings.results import competitors, history, leaderboard, search
 from ratings.results.standings import STANDINGS, Standings
 from ratings.views import access, link_preview, pages
 from ratings.views.downloads import attachment
@@ -41,7 +41,7 @@ def leaderboard_page(request: HttpRequest, slug: str) -> HttpResponse:
         page = pages.paged(request, len(found), _PAGE_SIZE)
         rows = leaderboard.rows_for(contest, standings, found[pages.span(page)])
     else:
-        page = pages.paged(request, contest.counters.active_items, _PAGE_SIZE)
+        page = pages.paged(request, competitors.count_listed(contest), _PAGE_SIZE)
         rows = leaderboard.page(contest, standings, order, pages.span(page).start, _PAGE_SIZE)
     context |= {"rows": rows, "page": page, "order": order, "query": query}
     context["most_matches"] = search.MOST_MATCHES
@@ -62,7 +62,9 @@ def projector(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def item_page(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     contest = access.contest_with_results(request, slug)
-    item = get_object_or_404(contest.items, number=number, status=Status.ACTIVE)
+    item = get_object_or_404(
+        contest.items.select_related("file"), number=number, status=Status.ACTIVE
+    )
     standings, context = with_standings(request, contest)
     rows = leaderboard.rows_for(
         contest, standings, leaderboard.placed(standings, contest.order, [number])

@@ -11,7 +11,8 @@ from ratings.views import pages
 
 def preview(request: HttpRequest, contest: Contest) -> dict[str, Any]:
     """They fetch it with no invitation."""
-    first = contest.items.filter(status=Status.ACTIVE).order_by("number")
-    picture = contest.access != Access.INVITED and first.values_list("picture", flat=True).first()
-    image = picture and pages.public_address(request, contest.picture_url(picture, SIZES[1]))
+    active = contest.items.filter(status=Status.ACTIVE).select_related("file").order_by("number")
+    first = None if contest.access == Access.INVITED else active.first()
+    file = first.file if first else None
+    image = file and pages.public_address(request, contest.picture_url(file, SIZES[1]))
     return {"address": pages.public_address(request, contest.url), "preview_image": image}

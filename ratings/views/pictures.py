@@ -15,7 +15,9 @@ _TYPES = {"jpg": "image/jpeg", "webp": "image/webp"}
 @require_safe
 def picture(request: HttpRequest, slug: str, size: int, name: str) -> HttpResponse:
     contest = access.visible_contest(request, slug)
-    status = Item.objects.filter(picture=name, contest=contest).values_list("status", flat=True)[:1]
+    status = Item.objects.filter(file=name.partition(".")[0], contest=contest).values_list(
+        "status", flat=True
+    )[:1]
     if size not in SIZES or not status:
         raise Http404
     if status[0] != Status.ACTIVE and not contest.is_managed_by(request.user):

@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
 
 from ratings.models import Contest
-from ratings.results import leaderboard
+from ratings.results import competitors, leaderboard
 from ratings.results.standings import STANDINGS
 from ratings.views import access, link_preview, pages
 from ratings.views.replies import BallotTarget
@@ -30,7 +30,7 @@ def closed_page(request: HttpRequest, contest: Contest) -> HttpResponse:
     if snapshot is None or not snapshot.is_current(contest.counters):
         return pages.page(request, "closed.html", context | {"counting": True})
     standings, order = snapshot.value, contest.order
-    page = pages.paged(request, contest.counters.active_items, _GALLERY_SIZE)
+    page = pages.paged(request, competitors.count_listed(contest), _GALLERY_SIZE)
     top = leaderboard.page(contest, standings, order, 0, _PODIUM)
     context |= {
         "standings": standings,

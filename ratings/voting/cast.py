@@ -14,7 +14,7 @@ from ratings.maths import elo
 from ratings.models import Choice, Contest, ContestCounters, Vote, Voter
 from ratings.voting import sql, undoing
 from ratings.voting.ballots import Ballot, pack_ballots
-from ratings.voting.context import BallotItem, RatingRow, VoterContext
+from ratings.voting.context import BallotItem, Side, VoterContext
 from ratings.voting.counting import will_count
 from ratings.voting.issuing import issue, own_items
 
@@ -43,7 +43,7 @@ class Receipt:
     result: Result
     voter: VoterContext
     items: dict[int, BallotItem]
-    """For every item in the voter's hand."""
+    """By number, all that are on the voter's pending ballots."""
     new_ballots: list[Ballot]
     """The ballots that the voter's page may lack."""
     choice: int | None = None
@@ -101,20 +101,25 @@ def cast(
             _register(voter, address())
 
         barred = own_items(db, voter)
-        ratings = db.pair_ratings(voter, ballot)
-        if len(ratings) < 2 or not barred.isdisjoint(ratings) or voter.has_met_quota:
+        sides = db.sides(voter, ballot)
+        if len(sides) < 2 or not barred.isdisjoint(sides) or voter.has_met_quota:
             return _with_pending_ballots(db, voter, Result.WITHDRAWN)
 
         voter.answered_at = time.time()
         voter.refilled_at = rates.VOTES.spend(voter.refilled_at, voter.answered_at)
         voter.pending_ballots.remove(ballot)
         voter.undoable = ballot.serial
-        points = _append(db, voter, ballot, choice, ratings)
+        if choice == Choice.SKIP:
+            voter.skips += 1
+        else:
+            voter.votes += 1
+            voter.exposure.judged(ballot.left, ballot.right, choice)
+        points = _append(db, voter, ballot, choice, sides)
 
         issued_before = voter.last_serial
         items = issue(db, voter, barred)
         db.save_voter(voter, counted_votes=int(points is not None))
-    # With nothing new to deal, the reply still holds the ballot that comes next.
+    # With nothing new to issue, the reply still holds the ballot that comes next.
     new_ballots = [
         held for held in voter.pending_ballots if held.serial > issued_before
     ] or voter.pending_ballots[:1]
@@ -139,35 +144,40 @@ def _register(voter: VoterContext, address: str) -> None:
 
 
 def _append(
-    db: sql.Statements,
-    voter: VoterContext,
-    ballot: Ballot,
-    choice: int,
-    ratings: dict[int, RatingRow],
+    db: sql.Statements, voter: VoterContext, ballot: Ballot, choice: int, sides: dict[int, Side]
 ) -> tuple[float, float] | None:
     """Append the vote and move both ratings. Returns the moves, if the vote counts."""
-    if choice == Choice.SKIP:
-        voter.skips += 1
-    else:
-        voter.votes += 1
-        voter.exposure.judged(ballot.left, ballot.right, choice)
+    left, right = sides[ballot.left], sides[ballot.right]
+    vote = {
+        "contest_id": voter.contest.pk,
+        "voter_id": voter.id,
+        "ballot": ballot.serial,
+        "left_item": ballot.left,
+        "right_item": ballot.right,
+        "left_competitor": left.competitor,
+        "right_competitor": right.competitor,
+        "group_number": left.group,
+        "random": ballot.random,
+        "choice": choice,
+        "time": voter.answered_at,
+    }
     if not will_count(choice, excluded=voter.excluded):
-        db.append_vote(voter, ballot, choice, before=None)
+        db.append_vote(vote)
         return None
-    left, right = ratings[ballot.left], ratings[ballot.right]
+
+    one, other = left.rating, right.rating
+    vote |= {"left_before": one.elo, "left_previous": one.last_vote}
+    vote |= {"right_before": other.elo, "right_previous": other.last_vote}
+    vote_id = db.append_vote(vote)
     left_elo, right_elo = elo.rate(
-        left.elo, right.elo, left.votes, right.votes, choice, voter.counters.fixed_k
+        one.elo, other.elo, one.votes, other.votes, choice, voter.counters.fixed_k
     )
-    vote_id = db.append_vote(voter, ballot, choice, before=(left, right))
-    db.save_ratings(
-        voter.contest.pk,
-        voter.counters.generation,
-        {
-            ballot.left: left.moved(left_elo, choice, vote_id),
-            ballot.right: right.moved(right_elo, 2 - choice, vote_id),
-        },
-    )
-    return left_elo - left.elo, right_elo - right.elo
+    moved = {
+        left.competitor: one.moved(left_elo, choice, vote_id),
+        right.competitor: other.moved(right_elo, 2 - choice, vote_id),
+    }
+    db.save_ratings(voter.contest.pk, voter.counters.generation, moved)
+    return left_elo - one.elo, right_elo - other.elo
 
 
 def undo(slug: str, key: str, token: str, check_access: AccessCheck) -> Receipt:
@@ -183,9 +193,7 @@ def undo(slug: str, key: str, token: str, check_access: AccessCheck) -> Receipt:
         if vote is None or not undoing.take_back(db, voter, vote):
             return _with_pending_ballots(db, voter, Result.TOO_LATE)
         voter.last_serial += 1
-        voter.pending_ballots.insert(
-            0, Ballot(voter.last_serial, vote.left, vote.right, vote.random)
-        )
+        voter.pending_ballots.insert(0, Ballot(voter.last_serial, *vote.items, vote.random))
         db.save_voter(voter, counted_votes=-vote.moved_ratings)
         return _with_pending_ballots(db, voter, Result.UNDONE)
 
@@ -203,7 +211,7 @@ def _vote_on(voter: VoterContext, serial: int | None) -> Vote | None:
 
 
 def _why_not_pending(voter: VoterContext, serial: int | None, choice: int) -> Result:
-    """Why a ballot is not in the voter's hand."""
+    """Why a ballot is not among the voter's pending ones."""
     if serial is None:
         return Result.NOT_OURS
     vote = _vote_on(voter, serial)

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from ratings.maths.elo import START, Outcome
 from ratings.maths.exposure import ExposureCounts
-from ratings.models import Contest, Pairing, Rating
+from ratings.models import Contest, Pairing, Rating, ShownFile
 from ratings.models.database import rows_of
 from ratings.voting import ballots
 from ratings.voting.ballots import Ballot
@@ -21,13 +21,11 @@ class BallotItem(NamedTuple):
     title: str
     description: str
     link: str
-    picture: str | None
-    width: int
-    height: int
+    file: ShownFile | None
 
 
 class RatingRow(NamedTuple):
-    """An item's rating and tallies."""
+    """A competitor's rating and tallies."""
 
     elo: float = START
     wins: int = 0
@@ -56,9 +54,20 @@ class RatingRow(NamedTuple):
         )
 
 
+UNRATED = RatingRow()
+
+
 def rating_rows(ratings: QuerySet[Rating]) -> dict[int, RatingRow]:
-    rows = rows_of(ratings.values_list("number", *RatingRow._fields))
+    rows = rows_of(ratings.values_list("competitor", *RatingRow._fields))
     return {row[0]: RatingRow._make(row[1:]) for row in rows}
+
+
+class Side(NamedTuple):
+    """What a vote needs of one of its items."""
+
+    competitor: int
+    group: int | None
+    rating: RatingRow
 
 
 class Counters(NamedTuple):

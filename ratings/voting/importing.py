@@ -26,17 +26,20 @@ def append_log(
     fixed_k: float | None,
     publish: Callable[[ContestCounters], None],
 ) -> None:
-    """Add the log's votes from `start` on. `numbers` says what its titles stand for."""
+    """Add the log's votes from `start` on. `numbers` are the items that its titles stand for."""
     contest = change.contest
     voter_ids = _stage_voters(change, log, start)
     for first in range(start, len(log), _VOTE_BATCH):
         change.progress(Activity.STORING_VOTES, first, len(log))
         part = slice(first, first + _VOTE_BATCH)
+        left, right = numbers[log.left[part]].tolist(), numbers[log.right[part]].tolist()
         time = log.time[part]
         columns = {
             "contest": [contest.pk] * len(time),
-            "left": numbers[log.left[part]].tolist(),
-            "right": numbers[log.right[part]].tolist(),
+            "left": left,
+            "right": right,
+            "left_item": left,
+            "right_item": right,
             "choice": log.outcome[part].tolist(),
             "voter": voter_ids[log.voter[part]].tolist(),
             "time": np.where(np.isnan(time), np.array(None), time).tolist(),

@@ -1,15 +1,15 @@
-"""Keeps a voter's hand of ballots full."""
+"""Issues ballots, so that a voter always has the next few."""
 
 import random
 import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ratings.formats.folding import folded
 from ratings.maths import pairing
 from ratings.maths.pairing import Candidate, Matchmaker, Pair
 from ratings.models import Results
 from ratings.models.database import batches
-from ratings.models.items import folded
 from ratings.voting.ballots import Ballot
 from ratings.voting.context import BallotItem, VoterContext
 from ratings.voting.sql import Statements
@@ -43,7 +43,7 @@ def own_items(db: Statements, voter: VoterContext) -> set[int]:
 
 
 def issue(db: Statements, voter: VoterContext, barred: set[int]) -> dict[int, BallotItem]:
-    """Withdraw ballots that no longer hold, add new ones, and return the cards of all."""
+    """Withdraw ballots that no longer hold, add new ones, and return the items of all."""
     quota = voter.contest.quota
     wanted = PENDING_BALLOTS if quota is None else max(0, min(PENDING_BALLOTS, quota - voter.votes))
     if wanted < PENDING_BALLOTS:

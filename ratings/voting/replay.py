@@ -16,7 +16,7 @@ from ratings.maths.log import Floats, Log
 from ratings.models import Contest, ContestCounters, MatchHistory, Rating
 from ratings.models.database import batches, consistent_read, insert_columns
 from ratings.voting import vote_log
-from ratings.voting.context import RatingRow, rating_rows
+from ratings.voting.context import UNRATED, RatingRow, rating_rows
 from ratings.voting.sql import Statements
 from ratings.voting.staging import StagedChange
 
@@ -83,7 +83,7 @@ def verify(contest: Contest, progress: Progress = no_progress) -> Check:
     replay.play(log, progress)
     differences = []
     for number, replayed in replay.ratings(list(range(log.size))).items():
-        found = stored.get(number, RatingRow())
+        found = stored.get(number, UNRATED)
         # Two machines may round a power differently in its last bit.
         if found.tallies != replayed.tallies or not math.isclose(
             found.elo, replayed.elo, abs_tol=1e-7
@@ -117,7 +117,7 @@ def recompute(
             with step():
                 Statements(connection).save_ratings(contest.pk, change.generation, ratings)
                 columns: dict[str, Iterable[object]] = {
-                    "number": matches.keys(),
+                    "competitor": matches.keys(),
                     "matches": matches.values(),
                 }
                 insert_columns(
@@ -145,7 +145,7 @@ def recompute(
 
 
 def _histories(log: Log, trace: Floats) -> Iterator[tuple[int, bytes]]:
-    """Each voted item's number, and its matches in order as `MatchHistory` stores them."""
+    """Each voted competitor's number, and its matches in order as `MatchHistory` stores them."""
     owners = np.column_stack([log.left, log.right]).ravel()
     matches = np.empty(len(owners), MatchHistory.MATCH)
     matches["opponent"] = np.column_stack([log.right, log.left]).ravel()

@@ -17,10 +17,10 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from ratings.maths.elo import START
 from ratings.maths.exposure import ExposureCounts
 from ratings.maths.pairing import Candidate
-from ratings.models import Contest, Vote
+from ratings.models import Contest, ShownFile, Vote
 from ratings.models.database import consistent_read
 from ratings.voting.ballots import Ballot, pack_ballots, unpack_ballots
-from ratings.voting.context import BallotItem, Counters, RatingRow, VoterContext
+from ratings.voting.context import UNRATED, BallotItem, Counters, RatingRow, Side, VoterContext
 
 Row = tuple[Any, ...]
 
@@ -73,31 +73,38 @@ _LAST_CLEARED_SERIAL = """
 
 _ITEMS_WITH_RATINGS = """
     FROM ratings_item i LEFT JOIN ratings_rating r
-        ON r.contest_id = i.contest_id AND r.generation = ? AND r.number = i.number
+        ON r.contest_id = i.contest_id AND r.generation = ? AND r.competitor = i.competitor
     WHERE i.contest_id = ? AND i.status = 'active'"""
 
-_PAIR = f"""
-    SELECT i.number, r.elo, r.wins, r.losses, r.ties, r.last_vote {_ITEMS_WITH_RATINGS}
-        AND i.number IN (?, ?)"""
+_SIDES = f"""
+    SELECT i.number, i.competitor, i."group", {_columns("r", RatingRow._fields)}
+    {_ITEMS_WITH_RATINGS} AND i.number IN (?, ?)"""
 
 _CANDIDATES = f"""
     SELECT i.number, COALESCE(r.elo, {START}), COALESCE(r.wins + r.losses + r.ties, 0)
     {_ITEMS_WITH_RATINGS}"""
 
-_APPEND = """
-    INSERT INTO ratings_vote (contest_id, voter_id, ballot, left_item, right_item, random, choice,
-        time, left_before, left_previous, right_before, right_previous)
-    VALUES (?,?,?,?,?,?,?,?,?,?,?,?)"""
+_BALLOT_ITEMS = f"""
+    SELECT i.number, i.title, i.description, i.link, {_columns("f", ShownFile._fields)}
+    FROM ratings_item i LEFT JOIN ratings_file f ON f.name = i.file_id
+    WHERE i.contest_id = ? AND i.status = 'active' AND i.number IN"""
 
-_MEETINGS = """
-    WITH RECURSIVE chain (item, id) AS (
+_RATING_COLUMNS = ("contest_id", "generation", "competitor", *RatingRow._fields)
+_RATING_MARKS = f"({_marks(len(_RATING_COLUMNS))})"
+_SAVE_RATINGS = f"""
+    INSERT INTO ratings_rating ({", ".join(_RATING_COLUMNS)}) VALUES {{rows}}
+    ON CONFLICT (contest_id, generation, competitor) DO UPDATE SET
+    {", ".join(f"{name} = excluded.{name}" for name in RatingRow._fields)}"""
+
+_MATCH_HISTORY = """
+    WITH RECURSIVE chain (own, id) AS (
         SELECT CAST(? AS INTEGER), CAST(? AS BIGINT)
         UNION ALL
-        SELECT item, CASE item WHEN left_item THEN left_previous ELSE right_previous END
+        SELECT own, CASE own WHEN left_competitor THEN left_previous ELSE right_previous END
         FROM chain JOIN ratings_vote USING (id))
-    SELECT left_item + right_item - item,
-        CASE item WHEN left_item THEN choice ELSE 2 - choice END,
-        CASE item WHEN left_item THEN left_before ELSE right_before END
+    SELECT left_competitor + right_competitor - own,
+        CASE own WHEN left_competitor THEN choice ELSE 2 - choice END,
+        CASE own WHEN left_competitor THEN left_before ELSE right_before END
     FROM chain JOIN ratings_vote USING (id) WHERE NOT undone ORDER BY chain.id"""
 
 _JUDGED_PAIR = "SELECT 1 FROM ratings_vote WHERE voter_id = ? AND ballot IS NOT NULL AND NOT undone"
@@ -106,6 +113,16 @@ _JUDGED_PAIR = "SELECT 1 FROM ratings_vote WHERE voter_id = ? AND ballot IS NOT 
 _JUDGED = f"""
     WHERE EXISTS ({_JUDGED_PAIR} AND left_item = ? AND right_item = opponents.column1)
         OR EXISTS ({_JUDGED_PAIR} AND right_item = ? AND left_item = opponents.column1)"""
+
+
+@lru_cache(maxsize=8)
+def _save_ratings(count: int) -> str:
+    return _SAVE_RATINGS.format(rows=",".join([_RATING_MARKS] * count))
+
+
+@lru_cache
+def _insert_vote(*columns: str) -> str:
+    return f"INSERT INTO ratings_vote ({', '.join(columns)}) VALUES ({_marks(len(columns))})"
 
 
 @lru_cache(maxsize=256)
@@ -178,50 +195,33 @@ class Statements:
         self._run(_SAVE_VOTER, (*_changing_values(voter), *packed, voter.id))
         self._run(_COUNT, (counted_votes, voter.contest.pk))
 
-    def pair_ratings(self, voter: VoterContext, ballot: Ballot) -> dict[int, RatingRow]:
-        """The records of those of the ballot's items that are still in the contest."""
-        rows = self._rows(
-            _PAIR, (voter.counters.generation, voter.contest.pk, ballot.left, ballot.right)
-        )
-        return {row[0]: RatingRow() if row[1] is None else RatingRow(*row[1:]) for row in rows}
+    def sides(self, voter: VoterContext, ballot: Ballot) -> dict[int, Side]:
+        """By number, those of the ballot's items that are still in the contest."""
+        values = (voter.counters.generation, voter.contest.pk, ballot.left, ballot.right)
+        return {
+            item: Side(competitor, group, UNRATED if rating[0] is None else RatingRow._make(rating))
+            for item, competitor, group, *rating in self._rows(_SIDES, values)
+        }
 
     def save_ratings(
-        self, contest_id: int, generation: int, records: Mapping[int, RatingRow]
+        self, contest_id: int, generation: int, ratings: Mapping[int, RatingRow]
     ) -> None:
-        self._run(
-            f"""INSERT INTO ratings_rating
-                (contest_id, generation, number, elo, wins, losses, ties, last_vote)
-            VALUES {",".join(["(?,?,?,?,?,?,?,?)"] * len(records))}
-            ON CONFLICT (contest_id, generation, number) DO UPDATE SET
-                elo = excluded.elo, wins = excluded.wins, losses = excluded.losses,
-                ties = excluded.ties, last_vote = excluded.last_vote""",
-            [
-                value
-                for number, record in records.items()
-                for value in (contest_id, generation, number, *record)
-            ],
-        )
+        rows = [(contest_id, generation, number, *rating) for number, rating in ratings.items()]
+        self._run(_save_ratings(len(rows)), [value for row in rows for value in row])
 
-    def append_vote(
-        self,
-        voter: VoterContext,
-        ballot: Ballot,
-        choice: int,
-        before: tuple[RatingRow, RatingRow] | None,
-    ) -> int:
-        """`before` is None for a vote that moves no rating. Returns the vote's id."""
-        past = [None] * 4 if before is None else [v for r in before for v in (r.elo, r.last_vote)]
-        values = (voter.contest.pk, voter.id, *ballot, choice, voter.answered_at, *past)
+    def append_vote(self, columns: Mapping[str, object]) -> int:
+        """Returns the vote's id."""
+        sql, values = _insert_vote(*columns), tuple(columns.values())
         if self._sqlite:
-            return int(self._run(_APPEND, values).lastrowid)
-        return int(self._rows(f"{_APPEND} RETURNING id", values)[0][0])
+            return int(self._run(sql, values).lastrowid)
+        return int(self._rows(f"{sql} RETURNING id", values)[0][0])
 
-    def match_history(self, number: int, last_vote: int | None) -> list[Row]:
-        """An item's counted votes since the last recompute, in order.
+    def match_history(self, competitor: int, last_vote: int | None) -> list[Row]:
+        """A competitor's counted votes since the last recompute, in order.
 
         Each is its opponent, its half points, and its own rating before.
         """
-        return self._rows(_MEETINGS, (number, last_vote))
+        return self._rows(_MATCH_HISTORY, (competitor, last_vote))
 
     def save_ratings_before(self, votes: Sequence[Vote]) -> None:
         for vote in votes:
@@ -231,13 +231,12 @@ class Statements:
             )
 
     def ballot_items(self, voter: VoterContext, numbers: Collection[int]) -> dict[int, BallotItem]:
-        """The cards of those items that are still in the contest."""
-        rows = self._rows(
-            f"""SELECT number, title, description, link, picture, width, height FROM ratings_item
-            WHERE contest_id = ? AND status = 'active' AND number IN ({_marks(len(numbers))})""",
-            (voter.contest.pk, *numbers),
-        )
-        return {row[0]: BallotItem(*row[1:]) for row in rows}
+        """Those that are still in the contest."""
+        rows = self._rows(f"{_BALLOT_ITEMS} ({_marks(len(numbers))})", (voter.contest.pk, *numbers))
+        return {
+            number: BallotItem(title, description, link, ShownFile.of(file))
+            for number, title, description, link, *file in rows
+        }
 
     def items_by(self, voter: VoterContext, author_key: str) -> set[int]:
         sql = "SELECT number FROM ratings_item WHERE contest_id = ? AND author_key = ?"
@@ -266,8 +265,8 @@ class Statements:
 
     def leaders(self, voter: VoterContext, count: int) -> list[int]:
         rows = self._rows(
-            """SELECT number FROM ratings_rating WHERE contest_id = ? AND generation = ?
-            ORDER BY elo DESC, number LIMIT ?""",
+            """SELECT competitor FROM ratings_rating WHERE contest_id = ? AND generation = ?
+            ORDER BY elo DESC, competitor LIMIT ?""",
             (voter.contest.pk, voter.counters.generation, count),
         )
         return [number for (number,) in rows]

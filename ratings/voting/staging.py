@@ -71,7 +71,7 @@ class StagedChange:
             # Never a later one: that would be the work of a change that has taken over from this.
             rows = model.objects.filter(contest=self.contest, generation__lte=self.generation)
             for generation in set(rows.values_list("generation", flat=True).distinct()) - {keep}:
-                self.delete(rows.filter(generation=generation), key="number")
+                self.delete(rows.filter(generation=generation), key="competitor")
 
     def discard_votes(self) -> None:
         """For a contest that is being erased."""

@@ -39,12 +39,12 @@ def take_back(db: Statements, voter: VoterContext, vote: Vote) -> bool:
         voter.skips -= 1
     else:
         voter.votes -= 1
-        voter.exposure.unjudged(vote.left, vote.right, vote.choice)
+        voter.exposure.unjudged(*vote.items, vote.choice)
     return True
 
 
 def _replay_without(db: Statements, voter: VoterContext, undone: Vote, later: list[Vote]) -> None:
-    # The change spreads only through items that have met a changed item since.
+    # The change spreads only through competitors that have met a changed one since.
     changed, affected = {undone.left, undone.right}, []
     for vote in later:
         if vote.moved_ratings and (vote.left in changed or vote.right in changed):
@@ -52,7 +52,7 @@ def _replay_without(db: Statements, voter: VoterContext, undone: Vote, later: li
             affected.append(vote)
 
     ratings = Rating.objects.filter(contest=voter.contest, generation=voter.counters.generation)
-    rows = rating_rows(ratings.filter(number__in=changed))
+    rows = rating_rows(ratings.filter(competitor__in=changed))
 
     for vote in reversed([undone, *affected]):
         _move(rows, vote, vote.left_before, vote.right_before, step=-1)
@@ -68,7 +68,7 @@ def _replay_without(db: Statements, voter: VoterContext, undone: Vote, later: li
     for batch in batches(rows.items(), 500):
         db.save_ratings(voter.contest.pk, voter.counters.generation, dict(batch))
     if unvoted := [number for number, row in rows.items() if not row.votes]:
-        ratings.filter(number__in=unvoted).delete()
+        ratings.filter(competitor__in=unvoted).delete()
 
 
 def _move(

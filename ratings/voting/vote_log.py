@@ -21,7 +21,7 @@ _ROW = [("id", "i8"), ("left", "i8"), ("right", "i8"), ("choice", "i8"), ("voter
 @dataclass(frozen=True)
 class Votes:
     log: Log
-    """Indexed by item number, so its item 0 is never used."""
+    """Of competitors, by their numbers, so 0 is never used."""
     voter: Ints
     """Voter ids."""
     time: Floats
@@ -66,7 +66,7 @@ def read(
     table = np.concatenate(chunks)
     del chunks
     kept = ~np.isin(table["voter"], list(without))
-    size = ContestCounters.objects.values_list("last_item", flat=True).get(contest=contest) + 1
+    size = ContestCounters.objects.get(contest=contest).last_competitor + 1
     log = Log(size, table["left"][kept], table["right"][kept], table["choice"][kept])
     return Votes(log, table["voter"][kept], table["time"][kept] if timed else np.empty(0))
 

@@ -11,7 +11,7 @@ from ratings import limits
 from ratings.editing import items
 from ratings.models import Contest, Item
 from ratings.storage import files
-from tests.factories import jpeg
+from tests.factories import jpeg, picture_name
 from tests.shared_data import shared
 
 pytestmark = pytest.mark.django_db
@@ -124,8 +124,8 @@ def test_importing_a_picture_again_puts_back_its_missing_file(tmp_path, client):
     (tmp_path / "a.jpg").write_bytes(jpeg(1))
     run("club", tmp_path / "a.jpg", "--open")
     item = Item.objects.get()
-    address = item.contest.picture_url(item.picture, 800)
+    address = item.contest.picture_url(item.file, 800)
     served = client.get(address).content
-    default_storage.delete(files.picture_path(item.contest_id, item.picture, 800))
+    default_storage.delete(files.picture_path(item.contest_id, picture_name(item), 800))
     assert "Put back the missing files of 1 picture" in run("club", tmp_path / "a.jpg")
     assert (client.get(address).content, Item.objects.count()) == (served, 1)

@@ -181,7 +181,7 @@ def test_an_import_that_fails_half_way_shows_nothing_and_can_be_run_again(save, 
 
 def test_verify_names_the_items_that_differ(save):
     run("import_votes", "check", save("winner,loser\nA,B\n"))
-    Rating.objects.filter(number=2).update(elo=1400)
+    Rating.objects.filter(competitor=2).update(elo=1400)
     out = io.StringIO()
     with pytest.raises(CommandError) as failure:
         call_command("verify", stdout=out)

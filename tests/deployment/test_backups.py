@@ -9,7 +9,6 @@ from collections import Counter
 from zipfile import ZipFile
 
 import pytest
-from django.test import override_settings
 
 from ratings.backup import saving
 from ratings.editing import items
@@ -199,17 +198,20 @@ def test_a_backup_that_would_lack_pictures_must_be_asked_for(copy, sample_site):
 def test_a_picture_that_is_being_deleted_is_not_lost(tmp_path, monkeypatch):
     contest, erasing = make_contest(0, pictures=2), make_contest(0, pictures=1, slug="erasing")
     Contest.objects.filter(pk=erasing.pk).update(deleted=True)
-    files.erase_picture(erasing.pk, erasing.items.get().picture)
+    files.erase_stored(erasing.items.get().file)
     item = contest.items.first()
-    items.set_status(item, Status.RETIRED)
-    files.erase_picture(contest.pk, item.picture)
-
-    with (
-        override_settings(WRITE_WAIT_SECONDS=0),
-        pytest.raises(InvalidInput, match="lacks 1 picture"),
-    ):
+    files.erase_stored(item.file)
+    with pytest.raises(InvalidInput, match="lacks 1 picture"):
         saving.back_up(tmp_path / "backup.zip")
-    monkeypatch.setattr(saving.time, "sleep", lambda _: items.set_status(item, Status.DELETED))
+
+    def delete_after_the_snapshot(*arguments):
+        if copies:
+            items.set_status(item, Status.DELETED)
+        copies.append(copy_files(*arguments))
+        return copies[-1]
+
+    copies, copy_files = [], saving._copy_files
+    monkeypatch.setattr(saving, "_copy_files", delete_after_the_snapshot)
     assert len(saving.back_up(tmp_path / "backup.zip").files) == 3
 
 

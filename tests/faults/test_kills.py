@@ -146,7 +146,7 @@ def test_what_killed_work_left_is_removed_in_time(new_site):
             ).fetchall()[0][0]
 
         def unowned_files():
-            return len(list(pictures.glob("*/*"))) - 3 * count("item", "picture IS NOT NULL")
+            return len(list(pictures.glob("*/*"))) - 3 * count("item", "file_id IS NOT NULL")
 
         importing = site.spawn("import_items", "race", "photos")
         wait_until(lambda: stopped_with(importing, unowned_files), what="a picture under way")
@@ -164,10 +164,11 @@ def test_what_killed_work_left_is_removed_in_time(new_site):
         database.execute(
             "UPDATE ratings_contestcounters SET lease_renewed_at = lease_renewed_at - 4000"
         )
-        database.execute("UPDATE ratings_pendingpicture SET created = created - 4000")
+        database.execute("UPDATE ratings_file SET unused_since = unused_since - 4000")
         site.start("--workers", 1)
-        wait_until(lambda: not any(map(count, ["vote", "voter", "rating", "pendingpicture"])), 60)
-        assert (unowned_files(), count("item", "picture IS NULL")) == (0, 100)
+        wait_until(lambda: not any(map(count, ["vote", "voter", "rating"])), 60)
+        wait_until(lambda: not count("file", "unused_since IS NOT NULL"))
+        assert (unowned_files(), count("item", "file_id IS NULL")) == (0, 100)
 
 
 def stopped_with(process, condition):

@@ -10,7 +10,7 @@ from django.test import Client
 from django.urls import get_resolver, resolve
 
 from ratings.editing import contests, invitations
-from tests.factories import add_votes, make_contest, reloaded
+from tests.factories import add_votes, make_contest, picture_name, reloaded
 from tests.voters import HTMX, Visitor
 
 ROLES = ["visitor", "invited", "revoked", "member", "other staff", "owner", "superuser"]
@@ -149,7 +149,7 @@ def test_who_may_do_what(owner, state, access, results):
     add_votes(contest, [("Item 1", "Item 2", "left")])
     people, invitee = seated(contest, owner)
     contests.update(contest, {"state": state, "access": access, "results": results})
-    names = {"slug": reloaded(contest).slug, "picture": contest.items.get(number=1).picture}
+    names = {"slug": reloaded(contest).slug, "picture": picture_name(contest.items.get(number=1))}
 
     wrong = []
     for (role, person), (pattern, fields, rule) in product(people.items(), ROUTES):

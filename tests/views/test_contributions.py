@@ -9,7 +9,7 @@ from django.test import Client
 from ratings import tasks
 from ratings.editing import invitations
 from ratings.imports.item_import import import_items
-from ratings.models import ItemReport, PendingPicture, Vote
+from ratings.models import File, ItemReport, Vote
 from ratings.storage import files
 from tests.factories import jpeg, make_contest
 from tests.forms import form_with
@@ -34,7 +34,7 @@ def test_an_entry_needs_consent_and_shows_nowhere_until_approved(contest, client
     assert "once it is approved" in enter(client, **CONSENT).text
     entry = contest.items.get(title="Entry")
     assert entry.consented_at
-    picture = contest.picture_url(entry.picture, 800)
+    picture = contest.picture_url(entry.file, 800)
     assert [client.get(path).status_code for path in (picture, "/c/test/items/3/")] == [404, 404]
     assert "Entry" not in client.get("/c/test/leaderboard/").text
     assert len(Visitor(client, contest.url).pending_ballots) == 1
@@ -111,16 +111,16 @@ def test_a_refused_entry_keeps_its_picture(contest, client):
     assert "“a.jpg” is kept" in again.text
     assert "Thank you" in form_with(client, form.action, "Send", again.text).send(**CONSENT).text
     entry = contest.items.get(title="Entry")
-    assert (entry.width, files.has_picture(contest, entry.picture)) == (64, True)
+    assert (entry.file.width, files.is_stored(entry.file)) == (64, True)
 
 
 @pytest.mark.parametrize("fate", ["unusable", "dropped"])
 def test_an_entry_goes_without_its_picture_only_when_its_sender_says_so(contest, client, fate):
     form = refused_entry(client, b"no picture" if fate == "unusable" else None)
-    PendingPicture.objects.update(created=1)
+    File.objects.update(unused_since=1)
     tasks.tidy()
     assert list(files.files_of(contest)) == []
     assert re.search("Choose (it|your picture) again", form.send(**CONSENT).text)
     assert contest.items.count() == 2
     assert "Thank you" in form.send(without_picture="on", **CONSENT).text
-    assert contest.items.get(title="Entry").picture is None
+    assert contest.items.get(title="Entry").file is None

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from django.contrib.auth.models import User
 
+from ratings.editing import items
 from ratings.maths import simulated
 from ratings.maths.formulas import Formula
 from ratings.models import Status
@@ -63,10 +64,10 @@ def test_one_tie_has_no_order_to_compare(contest, owner_client):
 
 def test_items_that_left_are_replayed_but_not_ranked_or_named(contest, owner_client):
     add_votes(contest, TWO_WINS, fixed_k=32)
-    contest.items.filter(title="Birch").update(status=Status.DELETED)
+    items.set_status(contest.items.get(title="Birch"), Status.DELETED)
     text = words(owner_client.get(ADDRESS))
     assert "Birch" not in text
-    assert "A deleted item" in text
+    assert "Deleted item 2" in text
     assert "1,372" in text
 
 

@@ -13,7 +13,7 @@ from django.test import Client
 from ratings import tasks
 from ratings.editing import contests, invitations, items
 from ratings.imports.item_import import import_items
-from ratings.models import Contest, Item, Job, PendingPicture, Rating, Vote, Voter
+from ratings.models import Contest, File, Item, Job, Rating, Vote, Voter
 from ratings.models.database import ContestDeleted
 from ratings.results import search
 from ratings.storage import files
@@ -136,7 +136,7 @@ def test_a_bad_vote_log_names_its_row_and_adds_nothing(contest, owner_client):
 
 def test_retiring_hides_an_item_at_once_and_restoring_loses_nothing(contest, owner_client):
     add_votes(contest, [("secret name 1", "Item 1", "left")])
-    picture = contest.picture_url(contest.items.get(number=1).picture, 800)
+    picture = contest.picture_url(contest.items.get(number=1).file, 800)
     assert Client().get(picture)["Cache-Control"].startswith("private")
     owner_client.post("/manage/test/items/1/status/", {"status": "retired"})
     assert (Client().get(picture).status_code, owner_client.get(picture).status_code) == (404, 200)
@@ -325,4 +325,4 @@ def test_deleting_a_contest_during_an_import_leaves_nothing(contest, tmp_path):
     with pytest.raises(ContestDeleted):
         import_items(contest, sorted(tmp_path.glob("*.jpg")), delete_half_way)
     assert list(files.files_of(contest)) == []
-    assert not any(model.objects.exists() for model in (Item, Job, PendingPicture))
+    assert not any(model.objects.exists() for model in (Item, Job, File))

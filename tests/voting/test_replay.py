@@ -82,7 +82,7 @@ def test_verify_finds_a_stored_value_that_differs(column):
     contest = add_votes(
         make_contest(3), [("Item 1", "Item 2", "left"), ("Item 2", "Item 3", "tie")]
     )
-    Rating.objects.filter(number=2).update(**{column: F(column) + 1})
+    Rating.objects.filter(competitor=2).update(**{column: F(column) + 1})
     assert [each.number for each in verify(contest).differences] == [2]
 
 

@@ -11,7 +11,7 @@ from ratings.management.base import FacemashCommand, existing_contest
 from ratings.maths.bradley_terry import NoFit, Obstacle
 from ratings.models import Contest
 from ratings.models.database import consistent_read
-from ratings.results import standings
+from ratings.results import competitors, standings
 from ratings.wording import listed
 
 _OBSTACLES = {
@@ -54,5 +54,7 @@ class Command(FacemashCommand):
 
 
 def _explained(contest: Contest, error: NoFit) -> str:
-    items = contest.items.filter(number__in=error.items[:1000]).order_by("number")
-    return _OBSTACLES[error.obstacle].format(listed([f"“{item.title}”" for item in items]))
+    titles = competitors.titles(contest)
+    return _OBSTACLES[error.obstacle].format(
+        listed([f"“{titles[number]}”" for number in error.items])
+    )

@@ -5,6 +5,7 @@ from django.core.management import CommandError
 
 from ratings.management.base import FacemashCommand, existing_contest
 from ratings.models import Contest
+from ratings.results import competitors
 from ratings.voting.context import RatingRow
 from ratings.voting.replay import Check, verify
 from ratings.wording import counted
@@ -40,7 +41,7 @@ class Command(FacemashCommand):
                 f"{contest.slug}: {check.stored_votes:,} votes are recorded as counted, "
                 f"but the log has {check.replayed_votes:,}."
             )
-        titles = dict(contest.items.values_list("number", "title"))
+        titles = competitors.titles(contest)
         for each in check.differences:
             self.stdout.write(
                 f"{contest.slug}: “{titles.get(each.number)}” (id {each.number}) is stored as "
@@ -48,5 +49,5 @@ class Command(FacemashCommand):
             )
 
 
-def _described(record: RatingRow) -> str:
-    return f"{record.elo:.6f} ({record.wins} won, {record.losses} lost, {record.ties} tied)"
+def _described(rating: RatingRow) -> str:
+    return f"{rating.elo:.6f} ({rating.wins} won, {rating.losses} lost, {rating.ties} tied)"

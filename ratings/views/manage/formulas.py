@@ -5,12 +5,13 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
+from ratings import wording
 from ratings.charts import Axis, Chart, Series, line_chart
 from ratings.lab import curves
 from ratings.maths.formulas import Fault, Formula
 from ratings.models import Contest
+from ratings.results.competitors import Competitor, describe
 from ratings.results.formulas import FORMULAS, Comparison
-from ratings.results.names import Named, names_of
 from ratings.views import pages
 from ratings.views.access import managed
 from ratings.views.pages import is_htmx
@@ -57,7 +58,7 @@ def _evidence(request: HttpRequest, contest: Contest, comparison: Comparison) ->
     for each in under.values():
         shown |= {each.places[0].item, *each.paths}
         shown |= {n for kept in each.examples.values() for e in kept for n in (e.left, e.right)}
-    names = names_of(contest, shown)
+    names = describe(contest, shown)
     return {
         "page": page,
         "boards": boards,
@@ -66,10 +67,13 @@ def _evidence(request: HttpRequest, contest: Contest, comparison: Comparison) ->
     }
 
 
-def _paths(formula: Formula, comparison: Comparison, names: dict[int, Named]) -> Chart:
+def _paths(formula: Formula, comparison: Comparison, names: dict[int, Competitor]) -> Chart:
     return line_chart(
         _PATH_CAPTIONS[formula],
         Axis("Votes so far", whole=True),
         Axis("Rating"),
-        [Series(names[item].short, path) for item, path in comparison.under[formula].paths.items()],
+        [
+            Series(wording.short(names[item].title), path)
+            for item, path in comparison.under[formula].paths.items()
+        ],
     )

@@ -42,12 +42,12 @@ def item_list(request: HttpRequest, contest: Contest) -> HttpResponse:
     page = pages.paged(request, count, _PAGE_SIZE)
     context = {
         "contest": contest,
-        "items": shown[pages.span(page)],
+        "items": shown.select_related("file")[pages.span(page)],
         "page": page,
         "status": status,
         "counts": counts,
         "query": query,
-        "reports": contest.reports.select_related("item").order_by("pk")[:_PAGE_SIZE],
+        "reports": contest.reports.select_related("item__file").order_by("pk")[:_PAGE_SIZE],
     }
     return pages.page(request, "manage/items.html", context)
 

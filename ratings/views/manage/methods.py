@@ -10,8 +10,8 @@ from ratings.charts import Axis, Chart, Dots, Series, Style, scatter
 from ratings.lab.controls import Choice, Number, Panel
 from ratings.maths.averages import Liquidity
 from ratings.models import Contest, Order
+from ratings.results.competitors import describe
 from ratings.results.methods import Method, Rankings
-from ratings.results.names import names_of
 from ratings.results.standings import STANDINGS, Standings
 from ratings.views import pages
 from ratings.views.access import managed
@@ -71,7 +71,7 @@ def _comparison(
         "rows": rows,
         "summaries": summaries,
         "median_votes": rankings.median_votes,
-        "names": names_of(contest, {row.item for row in rows + quoted}),
+        "names": describe(contest, {row.item for row in rows + quoted}),
         "picture": _picture(LABELS[by], pairs, len(rankings.items)),
     }
 

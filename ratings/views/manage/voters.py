@@ -12,6 +12,7 @@ from ratings import tasks
 from ratings.models import Contest, Job
 from ratings.results import cache
 from ratings.results.audit import AUDIT, Audit
+from ratings.results.competitors import describe
 from ratings.views import pages
 from ratings.views.access import managed
 from ratings.views.pages import is_htmx
@@ -41,8 +42,7 @@ def _rows(contest: Contest, audit: Audit, span: slice) -> list[dict[str, Any]]:
     indexes, checks = audit.listing[span].tolist(), audit.checks
     voters = contest.voters.defer("exposure").in_bulk(audit.voter_ids[indexes].tolist())
     reasons = {index: checks.reasons[index] for index in indexes if index in checks.reasons}
-    named = contest.items.filter(number__in={reason.item or 0 for reason in reasons.values()})
-    titles: dict[int | None, str] = dict(named.values_list("number", "title"))
+    named = describe(contest, {reason.item for reason in reasons.values() if reason.item})
     return [
         {
             "voter": voters[audit.voter_ids[index]],
@@ -51,7 +51,7 @@ def _rows(contest: Contest, audit: Audit, span: slice) -> list[dict[str, Any]]:
             "left_share": checks.left_share[index],
             "agreement": checks.agreement[index],
             "reason": (reason := reasons.get(index)),
-            "item_title": reason and titles.get(reason.item),
+            "target": reason and reason.item and named[reason.item],
         }
         for index in indexes
         if audit.voter_ids[index] in voters
