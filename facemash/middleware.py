@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, UnreadableP
 from django.http.request import split_domain_port, validate_host
 from django.middleware.gzip import GZipMiddleware
 from django.utils.deprecation import MiddlewareMixin
+from django.utils.translation import gettext as _
 
 from facemash.errors import bad_request, unavailable
 from ratings.errors import Refusal
@@ -80,7 +81,9 @@ class CompressText(GZipMiddleware):
 class LimitBodies(MiddlewareMixin):
     """Django's own size limit leaves out files, which the CSRF check would spool to disk."""
 
-    def process_view(self, request: HttpRequest, *_: object) -> HttpResponse | None:
+    def process_view(
+        self, request: HttpRequest, *view_and_arguments: object
+    ) -> HttpResponse | None:
         length = request.META.get("CONTENT_LENGTH", "")
         if not length and "HTTP_TRANSFER_ENCODING" in request.META:
             # Django would take such a body to be empty.
@@ -94,8 +97,10 @@ class LimitBodies(MiddlewareMixin):
         elif view in _STAFF_UPLOADS and request.user.is_staff:
             limit = UPLOAD_BYTES
         if length.isdecimal() and int(length) > limit:
-            advice = f"The limit is {limit // MEGABYTE:,} MB at a time."
-            return error_page(request, 413, "That upload is too large", advice)
+            advice = _("The limit is %(megabytes)s MB at a time.") % {
+                "megabytes": limit // MEGABYTE
+            }
+            return error_page(request, 413, _("That upload is too large"), advice)
         return None
 
 
@@ -104,12 +109,12 @@ class ExplainFailures(MiddlewareMixin):
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, TooFast):
-            refusal = error_page(request, 429, "Not so fast", str(error))
-            refusal["Retry-After"] = error.seconds
+            refusal = error_page(request, 429, _("Not so fast"), error.translated(_))
+            refusal["Retry-After"] = str(error.values["seconds"])
             return refusal
         if isinstance(error, UnreadablePostError):
             return bad_request(request, error)
         response = unavailable(request, error)
         if response is None and isinstance(error, Refusal):
-            return error_page(request, 409, "That could not be done", str(error))
+            return error_page(request, 409, _("That could not be done"), error.translated(_))
         return response

@@ -88,7 +88,7 @@ WHITENOISE_USE_FINDERS = True
 WHITENOISE_IMMUTABLE_FILE_TEST = "^/static/(?!admin/)"
 
 TIME_ZONE = "UTC"
-USE_I18N = False
+LANGUAGE_CODE = "en"
 
 # Without a public address, `middleware.check_host` accepts only names that are local to a network.
 _host = urlsplit(PUBLIC_URL).hostname

@@ -11,6 +11,7 @@ from django.conf import settings
 from django.contrib.messages import get_messages
 from django.contrib.staticfiles import finders
 from django.urls import reverse
+from django.utils.translation import get_language, gettext, ngettext
 from markupsafe import Markup
 
 from ratings import wording
@@ -40,6 +41,16 @@ def _moment(when: datetime | float) -> Markup:
     )
 
 
+def _gettext(message: str, **values: object) -> Markup:
+    """A message is trusted HTML. Its values are escaped."""
+    text = Markup(gettext(message))
+    return text % values if values else text
+
+
+def _ngettext(singular: str, plural: str, count: int, **values: object) -> Markup:
+    return Markup(ngettext(singular, plural, count)) % (values | {"count": wording.number(count)})
+
+
 def environment(**options: Any) -> jinja2.Environment:
     options |= {"undefined": jinja2.StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     env = jinja2.Environment(**options)
@@ -49,6 +60,7 @@ def environment(**options: Any) -> jinja2.Environment:
         get_messages=get_messages,
         shown_jobs=shown_jobs,
     )
+    env.globals.update(_=_gettext, ngettext=_ngettext, language=get_language)
     env.filters.update(
         number=wording.number,
         signed=wording.signed,

@@ -1,12 +1,32 @@
 """Failures that are nobody's bug."""
 
+from collections.abc import Callable
+
 from ratings.wording import listed
 
 _LONGEST_QUOTE = 60
 
 
+def N_(message: str) -> str:
+    """Marks a text for translation where it is shown, as in gettext's manual."""
+    return message
+
+
 class Refusal(Exception):
-    """What was asked cannot be done. The message is for the person who asked, and says why."""
+    """What was asked cannot be done. The message is for the person who asked, and says why.
+
+    One that a visitor may read is marked with `N_`, and has `%(name)s` for each of its `values`.
+    """
+
+    def __init__(self, message: str, **values: object) -> None:
+        super().__init__(message)
+        self.message, self.values = message, values
+
+    def __str__(self) -> str:
+        return self.translated(str)
+
+    def translated(self, gettext: Callable[[str], str]) -> str:
+        return gettext(self.message) % self.values if self.values else gettext(self.message)
 
 
 class InvalidInput(Refusal, ValueError):
@@ -23,11 +43,12 @@ def all_quoted(values: list[str]) -> str:
     return listed([quoted(value) for value in values])
 
 
-def check_bytes(size: int, limit: int, what: str) -> None:
+def check_bytes(size: int, limit: int) -> None:
     if size == 0:
-        raise InvalidInput("The file is empty.")
+        raise InvalidInput(N_("The file is empty."))
     if size > limit:
-        raise InvalidInput(f"The file is larger than {limit / 1e6:,.0f} MB, the limit for {what}.")
+        message = N_("The file is larger than %(megabytes)s MB, the limit for its kind.")
+        raise InvalidInput(message, megabytes=f"{limit / 1e6:,.0f}")
 
 
 def check_length(text: str, limit: int, what: str) -> str:

@@ -1,7 +1,7 @@
 """Rate limits, kept in the database so that they hold across workers and hosts.
 
-A limit's whole state is one number: the time at which its source will be fully rested. Each
-action pushes that later, and the source must wait once it lies a whole burst ahead.
+Each is a token bucket, kept as the generic cell rate algorithm keeps it: as the time at which it
+will be full again. Each action pushes that later, and is refused once it lies a whole burst ahead.
 """
 
 import math
@@ -11,18 +11,18 @@ from dataclasses import dataclass
 from django.conf import settings
 from django.db import transaction
 
+from ratings.errors import N_, Refusal
 from ratings.models import RateLimitBucket
 
 
-class TooFast(Exception):
-    def __init__(self, what: str, seconds: float) -> None:
-        self.seconds = math.ceil(seconds)
-        super().__init__(f"Too many {what}. Try again in {self.seconds} s.")
+class TooFast(Refusal):
+    """Its `values` say how many `seconds` to wait."""
 
 
 @dataclass(frozen=True)
 class Limit:
-    what: str
+    name: str
+    refusal: str
     burst: int
     per_hour: int
 
@@ -32,11 +32,11 @@ class Limit:
         owed = max(refilled_at - now, 0)
         wait = owed + cost - max(3600 * self.burst / self.per_hour, cost)
         if wait > 1e-6:
-            raise TooFast(self.what, wait)
+            raise TooFast(self.refusal, seconds=math.ceil(wait))
         return now + owed + cost
 
     def charge(self, contest_id: int, address: str) -> None:
-        key = f"{self.what} {contest_id} {address}"
+        key = f"{self.name} {contest_id} {address}"
         with transaction.atomic():
             bucket, _ = RateLimitBucket.objects.select_for_update().get_or_create(
                 key=key, defaults={"refilled_at": 0}
@@ -46,9 +46,24 @@ class Limit:
 
 
 # For each voter. The page itself allows at most five clicks a second.
-VOTES = Limit("votes", burst=60, per_hour=4 * 3600)
+VOTES = Limit("votes", N_("Too many votes. Try again in %(seconds)s s."), burst=60, per_hour=14_400)
 
 # For each network address in each contest. A hall full of people may share one.
-NEW_VOTERS = Limit("new voters from your network", burst=600, per_hour=600)
-ENTRIES = Limit("entries from your network", burst=600, per_hour=200)
-REPORTS = Limit("reports from your network", burst=200, per_hour=60)
+NEW_VOTERS = Limit(
+    "new voters",
+    N_("Too many new voters from your network. Try again in %(seconds)s s."),
+    burst=600,
+    per_hour=600,
+)
+ENTRIES = Limit(
+    "entries",
+    N_("Too many entries from your network. Try again in %(seconds)s s."),
+    burst=600,
+    per_hour=200,
+)
+REPORTS = Limit(
+    "reports",
+    N_("Too many reports from your network. Try again in %(seconds)s s."),
+    burst=200,
+    per_hour=60,
+)

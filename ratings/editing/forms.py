@@ -8,12 +8,13 @@ from django import forms
 from django.core.validators import URLValidator
 from django.db.models import Model
 from django.utils import timezone
+from django.utils.translation import gettext_lazy
 
 from ratings import limits
 from ratings.editing.items import TEXT_FIELDS
 from ratings.formats.text import one_line, tidy
 from ratings.maths.elo import LARGEST_K, SMALLEST_K
-from ratings.models import Contest, Item
+from ratings.models import Contest, Item, ItemReport
 
 if TYPE_CHECKING:
     ModelForm = forms.ModelForm[Any]
@@ -144,17 +145,20 @@ class SettingsForm(ContestForm):
 
 class ItemForm(ChangesForm):
     link = forms.URLField(
+        label=gettext_lazy("Link"),
         required=False,
         max_length=limits.LINK_LENGTH,
         assume_scheme="https",
-        validators=[URLValidator(["http", "https"], message="Links start with http or https.")],
+        validators=[
+            URLValidator(["http", "https"], message=gettext_lazy("Links start with http or https."))
+        ],
     )
 
     class Meta:
         model = Item
         fields = TEXT_FIELDS
         widgets = {"description": forms.Textarea({"rows": 3})}
-        help_texts = {"author": "Credited once the contest closes."}
+        help_texts = {"author": gettext_lazy("Credited once the contest closes.")}
 
     def clean(self) -> dict[str, Any]:
         """Tidied as imported text is, so that an export reads back the same."""
@@ -162,24 +166,37 @@ class ItemForm(ChangesForm):
         for name in tidiers.keys() & self.cleaned_data.keys():
             self.cleaned_data[name] = tidiers[name](self.cleaned_data[name])
         if self.cleaned_data.get("title") == "":
-            self.add_error("title", "This field is required.")
+            self.add_error("title", self.fields["title"].error_messages["required"])
         return self.cleaned_data
 
 
 class EntryForm(ItemForm):
     picture_file = forms.FileField(
-        label="Picture",
+        label=gettext_lazy("Picture"),
         required=False,
         widget=forms.FileInput({"accept": PICTURE_TYPES}),
-        help_text="Optional. Its position and all other metadata are removed.",
+        help_text=gettext_lazy("Optional. Its position and all other metadata are removed."),
     )
-    without_picture = forms.BooleanField(label="Send it without a picture", required=False)
+    without_picture = forms.BooleanField(
+        label=gettext_lazy("Send it without a picture"), required=False
+    )
     kept = forms.CharField(required=False, widget=forms.HiddenInput)
     """Stands for the picture chosen earlier, since browsers empty a refused form's file field."""
-    has_right = forms.BooleanField(label="I have the right to enter this")
-    has_consent = forms.BooleanField(label="Anyone pictured in it has agreed to that")
+    has_right = forms.BooleanField(label=gettext_lazy("I have the right to enter this"))
+    has_consent = forms.BooleanField(label=gettext_lazy("Anyone pictured in it has agreed to that"))
 
     field_order = ["picture_file", "without_picture"]
 
     class Meta(ItemForm.Meta):
-        labels = {"author": "Your name"}
+        labels = {
+            "title": gettext_lazy("Title"),
+            "description": gettext_lazy("Description"),
+            "author": gettext_lazy("Your name"),
+        }
+
+
+class ReportForm(ModelForm):
+    class Meta:
+        model = ItemReport
+        fields = ["reason"]
+        labels = {"reason": gettext_lazy("What is wrong with it?")}

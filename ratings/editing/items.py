@@ -10,7 +10,7 @@ from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 
 from ratings import limits
-from ratings.errors import InvalidInput
+from ratings.errors import N_, InvalidInput
 from ratings.formats.folding import folded
 from ratings.jobs.progress import Activity
 from ratings.models import Contest, ContestCounters, File, Item, ItemReport, Status
@@ -29,7 +29,7 @@ _STAGE_BATCH = 1000
 
 def _take_numbers(counters: ContestCounters, count: int) -> range:
     if counters.last_item + count > limits.ITEMS:
-        raise InvalidInput(f"A contest holds at most {limits.ITEMS:,} items.")
+        raise InvalidInput(N_("A contest holds at most %(most)s items."), most=f"{limits.ITEMS:,}")
     counters.last_item += count
     return range(counters.last_item - count + 1, counters.last_item + 1)
 
@@ -44,7 +44,7 @@ def add(contest: Contest, item: Item) -> bool:
         if item.digest and contest.items.filter(digest=item.digest).exists():
             return False
         if item.file and not files.keep(item.file):
-            raise InvalidInput("The picture waited too long, and was dropped. Choose it again.")
+            raise InvalidInput(N_("The picture waited too long, and was dropped. Choose it again."))
         item.contest, item.author_key = contest, author_key(item.author)
         item.number = item.competitor = _take_numbers(counters, 1)[0]
         item.save()

@@ -57,7 +57,7 @@ class ItemList:
 
 def read_items(name: str, file: BinaryIO, *, found_among_pictures: bool = False) -> ItemList:
     """`found_among_pictures` is that of the list's Source."""
-    check_bytes(size_of(file), limits.LIST_BYTES, "a list")
+    check_bytes(size_of(file), limits.LIST_BYTES)
     with open_sheet(file, find_header) as sheet:
         is_csv = extension_of(name) in ("csv", "tsv", "tab", "xls")
         items = _read(sheet, is_csv=is_csv and not sheet.from_workbook)

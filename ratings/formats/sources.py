@@ -137,9 +137,9 @@ class _Finder:
     def _add(self, name: str, size: int, read: Callable[[], bytes]) -> None:
         extension = extension_of(name)
         if extension in PICTURE_EXTENSIONS:
-            check_bytes(size, limits.PICTURE_BYTES, "a picture")
+            check_bytes(size, limits.PICTURE_BYTES)
         elif extension in LIST_EXTENSIONS:
-            check_bytes(size, limits.LIST_BYTES, "a list")
+            check_bytes(size, limits.LIST_BYTES)
         else:
             unknown = "Its name does not end like a picture's or a list's: .jpg, .png, .txt, .csv…"
             raise InvalidInput(_REFUSALS.get(extension, unknown))

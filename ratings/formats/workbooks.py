@@ -44,7 +44,7 @@ def _start_of(file: BinaryIO) -> bytes:
 @contextmanager
 def sheets_as_csv(file: BinaryIO) -> Iterator[dict[str, Path]]:
     """A temporary UTF-8 file for each visible sheet that holds anything, by the sheet's name."""
-    check_bytes(size_of(file), limits.WORKBOOK_BYTES, "a workbook")
+    check_bytes(size_of(file), limits.WORKBOOK_BYTES)
     if _start_of(file) == _ZIP_START:
         open_zip(file).close()
     with TemporaryDirectory(prefix=_FOLDER_PREFIX) as folder:

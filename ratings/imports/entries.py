@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.utils import timezone
 
 from ratings.editing import items
-from ratings.errors import InvalidInput
+from ratings.errors import N_, InvalidInput
 from ratings.formats.item_lists import Row
 from ratings.formats.text import digest_of_file, one_line
 from ratings.imports.entry_pictures import prepare_upload
@@ -43,17 +43,17 @@ def submit(contest: Contest, text: Item, kept: str) -> None:
     fields = {name: getattr(text, name) for name in items.TEXT_FIELDS}
     digest, file = _opened(contest, kept)
     if kept and not file:
-        raise InvalidInput("Choose your picture again, or tick “Send it without a picture”.")
+        raise InvalidInput(N_("Choose your picture again, or tick “Send it without a picture”."))
     item = Item(status=Status.PENDING, consented_at=timezone.now(), file=file, **fields)
     # Apart from lists' digests, so that an entry cannot keep the owner from adding the same.
     item.digest = digest or f"entry {digest_of(Row(**fields))}"
     if not items.add(contest, item):
-        raise InvalidInput("That has been entered already.")
+        raise InvalidInput(N_("That has been entered already."))
 
 
 def _check_room(contest: Contest) -> None:
     if contest.items.filter(status=Status.PENDING).count() >= MOST_WAITING:
-        raise InvalidInput("Too many entries are waiting for approval. Please try again later.")
+        raise InvalidInput(N_("Too many entries are waiting for approval. Please try again later."))
 
 
 def _opened(contest: Contest, kept: str) -> tuple[str, File | None]:

@@ -21,19 +21,21 @@ from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 
 from ratings import limits
-from ratings.errors import InvalidInput, check_bytes
+from ratings.errors import N_, InvalidInput, check_bytes
 from ratings.media import capped
 from ratings.media.pictures import Picture
 from ratings.request_slots import release_slot
 
 LOCK_FILE = "entries.lock"
 
-_BUSY = "Many pictures are being entered just now. Please try again in a minute."
+_BUSY = N_("Many pictures are being entered just now. Please try again in a minute.")
 _REFUSALS = {
-    capped.TOO_LARGE: "The picture is too large for an entry. Make it smaller, or save it as JPEG.",
-    capped.TOO_SLOW: "The picture took too long to read. Make it smaller, or try again later.",
+    capped.TOO_LARGE: N_(
+        "The picture is too large for an entry. Make it smaller, or save it as JPEG."
+    ),
+    capped.TOO_SLOW: N_("The picture took too long to read. Make it smaller, or try again later."),
 }
-_CRASHED = "The picture could not be read. Save it again, as JPEG or PNG."
+_CRASHED = N_("The picture could not be read. Save it again, as JPEG or PNG.")
 
 # Each entry that waits keeps a thread, and voters need those too.
 _places = threading.Semaphore(limits.ENTRIES_WAITING)
@@ -43,7 +45,7 @@ _polling = threading.Semaphore()
 
 def prepare_upload(upload: "UploadedFile[Any]") -> Picture:
     """Call this outside any transaction, since it may wait."""
-    check_bytes(upload.size or 0, limits.PICTURE_BYTES, "a picture")
+    check_bytes(upload.size or 0, limits.PICTURE_BYTES)
     with release_slot(), _alone(), TemporaryFile() as source, TemporaryFile() as output:
         upload.seek(0)
         shutil.copyfileobj(upload, source)

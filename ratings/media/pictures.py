@@ -9,7 +9,7 @@ import pillow_heif
 from PIL import ExifTags, Image, ImageSequence, JpegImagePlugin, UnidentifiedImageError
 
 from ratings import limits
-from ratings.errors import InvalidInput, check_bytes
+from ratings.errors import N_, InvalidInput, check_bytes
 from ratings.limits import SIZES
 from ratings.media import cicp
 from ratings.media.colour import eight_bit, in_srgb, is_deep_grey
@@ -56,7 +56,7 @@ class _Frames:
 
 def prepare(data: bytes) -> Picture:
     """Safe to call from many threads, which run in parallel."""
-    check_bytes(len(data), limits.PICTURE_BYTES, "a picture")
+    check_bytes(len(data), limits.PICTURE_BYTES)
     frames = _decode(data)
     width, height = frames.images[0].size
     plain = not frames.durations and frames.images[0].mode == "RGB"
@@ -82,17 +82,18 @@ def _decode(data: bytes) -> _Frames:
     except InvalidInput:
         raise
     except UnidentifiedImageError as error:
-        raise InvalidInput(
-            "This is not a JPEG, PNG, GIF, WebP, HEIC, AVIF, TIFF or BMP picture, or it is damaged."
-        ) from error
+        message = N_("This is not a %(formats)s or BMP picture, or it is damaged.")
+        raise InvalidInput(message, formats="JPEG, PNG, GIF, WebP, HEIC, AVIF, TIFF") from error
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise _too_many_pixels(limits.PIXELS) from error
     except MemoryError as error:
         raise InvalidInput(
-            "There is not enough memory for this picture. Make it smaller."
+            N_("There is not enough memory for this picture. Make it smaller.")
         ) from error
     except Exception as error:  # Each decoder fails in its own ways, and documents few of them.
-        raise InvalidInput("The picture is damaged or cut short. Save or copy it again.") from error
+        raise InvalidInput(
+            N_("The picture is damaged or cut short. Save or copy it again.")
+        ) from error
 
 
 def _open(data: bytes) -> Image.Image:
@@ -109,7 +110,8 @@ def _open(data: bytes) -> Image.Image:
 
 
 def _too_many_pixels(limit: int) -> InvalidInput:
-    return InvalidInput(f"The picture has more than {limit // 10**6} megapixels. Make it smaller.")
+    message = N_("The picture has more than %(megapixels)s megapixels. Make it smaller.")
+    return InvalidInput(message, megapixels=limit // 10**6)
 
 
 def _largest_rendition(image: Image.Image, codes: cicp.Codes | None) -> Image.Image:
@@ -152,12 +154,18 @@ def _animation(image: Image.Image, codes: cicp.Codes | None) -> _Frames:
     pixels, canvas = 0, image.size
     for count, frame in enumerate(ImageSequence.Iterator(image), 1):
         if frame.width > 2 * canvas[0] or frame.height > 2 * canvas[1]:
-            raise InvalidInput("The animation is damaged: a frame lies far outside the picture.")
+            raise InvalidInput(
+                N_("The animation is damaged: a frame lies far outside the picture.")
+            )
         pixels += frame.width * frame.height
         if count > limits.FRAMES or pixels > limits.ANIMATION_PIXELS:
             raise InvalidInput(
-                f"The animation has more than {limits.FRAMES:,} frames, or more than "
-                f"{limits.ANIMATION_PIXELS // 10**6} megapixels in all. Shorten or shrink it."
+                N_(
+                    "The animation has more than %(frames)s frames, or more than "
+                    "%(megapixels)s megapixels in all. Shorten or shrink it."
+                ),
+                frames=f"{limits.FRAMES:,}",
+                megapixels=limits.ANIMATION_PIXELS // 10**6,
             )
     images, durations = [], []
     for frame in ImageSequence.Iterator(image):

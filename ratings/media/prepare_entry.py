@@ -4,7 +4,7 @@ import pickle
 import sys
 
 from ratings import limits
-from ratings.errors import InvalidInput
+from ratings.errors import N_, InvalidInput
 from ratings.media import pictures
 
 
@@ -15,7 +15,7 @@ def prepare(data: bytes) -> pictures.Picture | InvalidInput:
         return error
     # The web worker will hold these, and a small file can make large ones.
     if sum(map(len, set(picture.renditions.values()))) > limits.ENTRY_RENDITION_BYTES:
-        return InvalidInput("The animation is too large for an entry. Shorten or shrink it.")
+        return InvalidInput(N_("The animation is too large for an entry. Shorten or shrink it."))
     return picture
 
 

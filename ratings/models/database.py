@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from django.db import connection, models, transaction
 from django.db.models.expressions import RawSQL
 
-from ratings.errors import Refusal
+from ratings.errors import N_, Refusal
 from ratings.models.contests import Contest
 from ratings.models.votes import ContestCounters
 
@@ -26,7 +26,7 @@ def batches(things: Iterable[T], size: int) -> Iterator[list[T]]:
 
 class ContestDeleted(Refusal):
     def __init__(self) -> None:
-        super().__init__("The contest was deleted meanwhile.")
+        super().__init__(N_("The contest was deleted meanwhile."))
 
 
 @contextmanager

@@ -6,13 +6,14 @@ from enum import Enum
 
 from django.db import Error, InterfaceError, OperationalError
 
+from ratings.errors import N_
 from ratings.storage import space
 
 
 class Outage(Enum):
-    DISK_FULL = "The server's disk is full"
-    DATABASE_AWAY = "The database is not answering"
-    BUCKET_AWAY = "The picture storage is not answering"
+    DISK_FULL = N_("The server's disk is full")
+    DATABASE_AWAY = N_("The database is not answering")
+    BUCKET_AWAY = N_("The picture storage is not answering")
 
 
 _SQLITE_OUTAGES = {

@@ -5,7 +5,7 @@ import shutil
 from django.conf import settings
 from django.db import connection
 
-from ratings.errors import Refusal
+from ratings.errors import N_, Refusal
 
 RESERVE_BYTES = 50_000_000
 """Or a tenth of the disk, if that is less. It holds about a quarter of a million votes."""
@@ -14,8 +14,10 @@ RESERVE_BYTES = 50_000_000
 class DiskNearlyFull(Refusal):
     def __init__(self) -> None:
         super().__init__(
-            "The server's disk is nearly full, and what is left is kept for votes. "
-            "Free some space, and try again."
+            N_(
+                "The server's disk is nearly full, and what is left is kept for votes. "
+                "Free some space, and try again."
+            )
         )
 
 

@@ -10,6 +10,7 @@ from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 
 from ratings.editing import invitations
 from ratings.models import Access, Contest, Results, Voter
@@ -58,7 +59,10 @@ def admit(request: HttpRequest, contest: Contest, invited: bool) -> None:
         if contest.is_draft:
             raise Http404
         raise PermissionDenied(
-            "This contest is by invitation. Open your personal link, or ask the organiser for one."
+            _(
+                "This contest is by invitation. Open your personal link, "
+                "or ask the organiser for one."
+            )
         )
 
 
@@ -82,8 +86,8 @@ def contest_with_results(request: HttpRequest, slug: str) -> Contest:
     if sees_results(request, contest):
         return contest
     if contest.results == Results.ON_CLOSING:
-        raise PermissionDenied("The results stay hidden until the contest closes.")
-    raise PermissionDenied("Only the organiser sees this contest's results.")
+        raise PermissionDenied(_("The results stay hidden until the contest closes."))
+    raise PermissionDenied(_("Only the organiser sees this contest's results."))
 
 
 def staff_only(view: View) -> View:

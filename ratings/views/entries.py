@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
 from ratings import rates
@@ -19,14 +20,14 @@ from ratings.views.addresses import address_hash
 def enter(request: HttpRequest, slug: str) -> HttpResponse:
     contest = access.visible_contest(request, slug)
     if not contest.takes_entries:
-        raise PermissionDenied("This contest is not taking entries.")
+        raise PermissionDenied(_("This contest is not taking entries."))
     posted = request.method == "POST"
     form = EntryForm(request.POST.copy(), request.FILES) if posted else EntryForm()
     if invitee := access.invitee(request, contest):
         # Their own name, so that they are never asked to judge their own entry.
         form.initial["author"], form.fields["author"].disabled = invitee.name, True
     if posted and _send_entry(request, contest, form):
-        messages.success(request, "Thank you. Your entry will appear once it is approved.")
+        messages.success(request, _("Thank you. Your entry will appear once it is approved."))
         return redirect("enter", slug)
     if not form.data.get("kept"):
         del form.fields["without_picture"]
@@ -48,10 +49,10 @@ def _send_entry(request: HttpRequest, contest: Contest, form: EntryForm) -> bool
             kept = entries.keep_picture(contest, upload)
         if is_valid:
             entries.submit(contest, form.instance, kept)
-    except (Refusal, rates.TooFast) as error:
-        form.add_error(None, str(error))
+    except Refusal as error:
+        form.add_error(None, error.translated(_))
     form.data["kept"] = kept  # type: ignore[index]
     if name := entries.name_of(contest, kept):
-        form["picture_file"].label = f"Your picture “{name}” is kept"
-        form["picture_file"].help_text = "Choose a file only to replace it."
+        form["picture_file"].label = _("Your picture “%(name)s” is kept") % {"name": name}
+        form["picture_file"].help_text = _("Choose a file only to replace it.")
     return not form.errors

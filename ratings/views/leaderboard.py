@@ -4,6 +4,7 @@ from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from ratings import charts
@@ -73,11 +74,11 @@ def item_page(request: HttpRequest, slug: str, number: int) -> HttpResponse:
         raise Http404
     past = history.rating_history(contest, number)
     chart = charts.line_chart(
-        "Its Elo rating after each of its votes.",
-        charts.Axis("Its votes", whole=True),
-        charts.Axis("Elo rating", text=lambda rating: f"{rating:.0f}"),
+        _("Its Elo rating after each of its votes."),
+        charts.Axis(_("Its votes"), whole=True),
+        charts.Axis(_("Elo rating"), text=lambda rating: f"{rating:.0f}"),
         [charts.Series("", past.path)],
-        markers=[charts.Marker("Start", y=START)],
+        markers=[charts.Marker(_("Start"), y=START)],
     )
     context |= {"item": item, "row": rows[0], "past": past, "history_chart": chart}
     return pages.page(request, "item.html", context | link_preview.preview(request, contest))
@@ -88,7 +89,9 @@ def download(request: HttpRequest, slug: str, file_format: str) -> HttpResponseB
     contest = access.contest_with_results(request, slug)
     snapshot = STANDINGS.wait_for(contest, _DOWNLOAD_WAIT_SECONDS)
     if snapshot is None:
-        return error_page(request, 503, "The results are being worked out", "Try again shortly.")
+        return error_page(
+            request, 503, _("The results are being worked out"), _("Try again shortly.")
+        )
     pieces = leaderboard_file(contest, snapshot.value, file_format)
     response = attachment(request, pieces, f"{slug}-leaderboard", file_format)
     response["Facemash-Votes"] = snapshot.votes

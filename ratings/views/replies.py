@@ -1,27 +1,30 @@
 """What a voter is shown and told. The voting page and the embed both use it."""
 
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.template import engines
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
 
 from ratings import wording
+from ratings.errors import N_
 from ratings.models import Choice, Results
 from ratings.views.pages import error_page
 from ratings.voting import undoing
 from ratings.voting.cast import Receipt, Result
 
 _MESSAGES = {
-    Result.ARRIVED: "",
-    Result.SAVED: "Saved.",
-    Result.SAVED_BEFORE: "Saved.",
-    Result.ANSWERED_OTHERWISE: "You had answered that pair already. Your first answer stands.",
-    Result.WITHDRAWN: "That pair was withdrawn, so your click was not counted.",
-    Result.NOT_OURS: "That ballot is not valid, so your click was not counted.",
-    Result.CLOSED: "Voting has closed, so your click was not counted.",
-    Result.UNDONE: "Undone. Here is that pair again.",
-    Result.TOO_LATE: "It is too late to undo that vote.",
+    Result.SAVED: N_("Saved."),
+    Result.SAVED_BEFORE: N_("Saved."),
+    Result.ANSWERED_OTHERWISE: N_("You had answered that pair already. Your first answer stands."),
+    Result.WITHDRAWN: N_("That pair was withdrawn, so your click was not counted."),
+    Result.NOT_OURS: N_("That ballot is not valid, so your click was not counted."),
+    Result.CLOSED: N_("Voting has closed, so your click was not counted."),
+    Result.UNDONE: N_("Undone. Here is that pair again."),
+    Result.TOO_LATE: N_("It is too late to undo that vote."),
 }
 _STATUS = {Result.NOT_OURS: 400, Result.CLOSED: 409}
 
@@ -38,14 +41,15 @@ class BallotTarget:
 
 def message(receipt: Receipt) -> str:
     if receipt.choice == Choice.SKIP:
-        return "Skipped."
+        return _("Skipped.")
     if receipt.points is None or receipt.voter.contest.results != Results.LIVE:
-        return _MESSAGES[receipt.result]
-    left, right = receipt.points
+        return _(_MESSAGES[receipt.result]) if receipt.result in _MESSAGES else ""
+    left, right = map(_points, receipt.points)
     if receipt.choice == Choice.TIE:
-        return f"Saved as a tie. Left {_points(left)}, right {_points(right)} points."
+        text = _("Saved as a tie. Left %(left)s, right %(right)s points.")
+        return text % {"left": left, "right": right}
     won, lost = (left, right) if receipt.choice == Choice.LEFT else (right, left)
-    return f"Saved. Your pick {_points(won)}, the other {_points(lost)} points."
+    return _("Saved. Your pick %(won)s, the other %(lost)s points.") % {"won": won, "lost": lost}
 
 
 def _points(change: float) -> str:
@@ -63,11 +67,20 @@ def context(target: BallotTarget, receipt: Receipt, message: str) -> dict[str, A
     }
 
 
+@cache
+def _ballot_macros(language: str) -> Any:
+    """Calling a macro skips building a context, which costs as much as rendering.
+
+    Each language has its own, so that its texts are looked up only once.
+    """
+    environment = engines["jinja2"].env  # type: ignore[attr-defined]
+    remembering = {"_": lru_cache(environment.globals["_"])}
+    return environment.get_template("parts/ballots.html").make_module(remembering)
+
+
 def reply(target: BallotTarget, receipt: Receipt) -> HttpResponse:
     """For htmx: the ballots that the page lacks, and a word about the last click."""
-    # Called as a macro, the template skips building a context, which costs as much as rendering.
-    template = engines["jinja2"].env.get_template("parts/ballots.html")  # type: ignore[attr-defined]
-    html = template.module.reply(target, receipt, message(receipt))
+    html = _ballot_macros(get_language()).reply(target, receipt, message(receipt))
     return HttpResponse(
         html, status=_STATUS.get(receipt.result, 200), headers={"Cache-Control": "no-store"}
     )
@@ -75,5 +88,8 @@ def reply(target: BallotTarget, receipt: Receipt) -> HttpResponse:
 
 def unknown_voter(request: HttpRequest) -> HttpResponse:
     return error_page(
-        request, 400, "That click was not counted", "This site no longer knows you as a voter."
+        request,
+        400,
+        _("That click was not counted"),
+        _("This site no longer knows you as a voter."),
     )

@@ -1,20 +1,19 @@
 """A visitor's report of an item."""
 
-from django import forms
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
 from ratings import rates
-from ratings.models import Contest, Item, ItemReport, Status
+from ratings.editing.forms import ReportForm
+from ratings.models import Contest, Item, Status
 from ratings.models.database import locked
 from ratings.views import access, embed, pages
 from ratings.views.addresses import address_hash
 from ratings.voting import cast
-
-ReportForm = forms.modelform_factory(ItemReport, fields=["reason"])
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -33,7 +32,7 @@ def report_item(request: HttpRequest, slug: str, number: int | None = None) -> H
         form.instance.item = items[-1 if request.POST.get("side") == "right" else 0]
         with locked(contest):
             form.save()
-        messages.success(request, "Thank you. The organiser will look at your report.")
+        messages.success(request, _("Thank you. The organiser will look at your report."))
         return redirect(contest)
     return pages.page(
         request, "report_item.html", {"contest": contest, "items": items, "form": form}
@@ -52,6 +51,6 @@ def _items_on_ballot(request: HttpRequest, contest: Contest) -> list[Item]:
     }
     if len(found) < 2:
         raise PermissionDenied(
-            "That ballot has been answered or withdrawn. Report the item when you next see it."
+            _("That ballot has been answered or withdrawn. Report the item when you next see it.")
         )
     return [found[number] for number in numbers]

@@ -8,6 +8,7 @@ from django.core import signing
 from django.core.exceptions import BadRequest, PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.middleware.csrf import get_token
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from ratings.editing import invitations
@@ -102,7 +103,7 @@ def answer(
     if is_htmx(request):
         return replies.reply(target, receipt)
     if receipt.result is cast.Result.CLOSED:
-        return error_page(request, 409, "Too late", replies.message(receipt))
+        return error_page(request, 409, _("Too late"), replies.message(receipt))
     # The message travels in the address, because an embed has no cookies.
     query = {"message": signing.dumps(replies.message(receipt), salt=_MESSAGE_SALT)}
     if target.embedded:
@@ -120,7 +121,9 @@ def _accept_invitation(request: HttpRequest, slug: str) -> HttpResponse:
     # The token alone says which contest, so a link outlasts a change of address.
     contest = invitee.contest
     if contest.is_draft and not contest.is_managed_by(request.user):
-        raise PermissionDenied("This contest has not opened yet. Your link will work once it has.")
+        raise PermissionDenied(
+            _("This contest has not opened yet. Your link will work once it has.")
+        )
     response = HttpResponseRedirect(contest.url)
     # A cookie from an old address is older than any that is here, which may be someone else's.
     if not ("moved" in request.GET and access.INVITATION_COOKIE in request.COOKIES):
@@ -146,5 +149,5 @@ def _without_invitation(response: HttpResponse, contest: Contest) -> HttpRespons
 
 def _dead_invitation(request: HttpRequest) -> HttpResponse:
     return error_page(
-        request, 403, "That invitation no longer works", "Ask the organiser for a new link."
+        request, 403, _("That invitation no longer works"), _("Ask the organiser for a new link.")
     )

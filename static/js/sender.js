@@ -1,9 +1,9 @@
-// Gets one voter's clicks to the server, and never as anyone else. Several invited guests may share
+// Gets one voter's clicks to the server, and never as anyone else. Several invited people may share
 // a browser, whose cookie is that of the last to open their link, so each has an outbox of their
 // own under their tag. Without an invitation a browser is one voter, whose tag here is empty.
 
 class Sender {
-  static #SOMEONE_ELSE = "This page is out of date: someone else now votes in this browser.";
+  static #SOMEONE_ELSE = gettext("This page is out of date: someone else now votes in this browser.");
   #notice = document.getElementById("uncounted");
   #url = this.#notice.dataset.url;
   #invitee = this.#notice.dataset.guest;
@@ -20,7 +20,7 @@ class Sender {
       this.#uncounted.show(this.halted, this.outbox.entries.length);
       changed();
     };
-    // A guest's clicks follow their invitation to any new address of the contest.
+    // An invitee's clicks follow their invitation to any new address of the contest.
     const name = this.#invitee || this.#url;
     this.#uncounted = new Uncounted(this.#notice, name, this.changed);
     this.outbox = new Outbox(name, (entry) => this.#send(entry), this.changed);
@@ -50,11 +50,11 @@ class Sender {
     await htmx.ajax(method, address, { source: this.#notice, values, handler }).catch(() => {});
     const text = xhr?.responseText ?? "";
     const explained = xhr?.getResponseHeader("Content-Type")?.startsWith("text/plain");
-    this.trouble = explained ? text : "No connection.";
+    this.trouble = explained ? text : gettext("No connection.");
 
     const tally = new DOMParser().parseFromString(text, "text/html").getElementById("tally");
     if (tally?.dataset.guest === this.#invitee) return { result: tally.dataset.result, html: text };
-    // A guest can come back by their link. Anyone else whom the site has forgotten cannot.
+    // An invitee can come back by their link. Anyone else whom the site has forgotten cannot.
     if (explained && xhr.status === 400 && !this.#invitee) return { result: "NOT_OURS", message: text };
     if (tally) this.#refusal = Sender.#SOMEONE_ELSE;
     else if (explained && [400, 403, 404].includes(xhr.status)) this.#refusal = text;

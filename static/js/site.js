@@ -21,7 +21,7 @@ htmx.onLoad((root) => {
   for (const failure of ["htmx:sendError", "htmx:timeout"]) {
     document.addEventListener(failure, ({ detail }) => {
       if (detail.elt.closest("[data-reports-errors]")) return;
-      show("No connection. This page may be out of date.");
+      show(gettext("No connection. This page may be out of date."));
     });
   }
   function show(text) {

@@ -2,11 +2,11 @@
 
 class Uncounted {
   static #REASONS = {
-    ANSWERED_OTHERWISE: "you had already answered that pair, and your first answer stands",
-    WITHDRAWN: "the pair had been withdrawn",
-    NOT_OURS: "the ballot was no longer valid",
-    CLOSED: "voting had closed",
-    TOO_LATE: "it was too late to undo, so that answer stands",
+    ANSWERED_OTHERWISE: gettext("you had already answered that pair, and your first answer stands"),
+    WITHDRAWN: gettext("the pair had been withdrawn"),
+    NOT_OURS: gettext("the ballot was no longer valid"),
+    CLOSED: gettext("voting had closed"),
+    TOO_LATE: gettext("it was too late to undo, so that answer stands"),
   };
   #results;
 
@@ -34,12 +34,17 @@ class Uncounted {
     const lines = [];
     for (const [result, reason] of Object.entries(Uncounted.#REASONS)) {
       const count = [...this.#results.values()].filter((other) => other === result).length;
-      if (count) lines.push(`${count} ${count === 1 ? "click was" : "clicks were"} not counted: ${reason}.`);
+      const text = ngettext("%(count)s click was not counted: %(reason)s.", "%(count)s clicks were not counted: %(reason)s.", count);
+      if (count) lines.push(interpolate(text, { count, reason }, true));
     }
     if (halted) lines.push(halted);
     if (halted && waiting) {
-      const clicks = waiting === 1 ? "1 click is" : `${waiting} clicks are`;
-      lines.push(`${clicks} not counted yet, but kept until the same voter is back in this browser.`);
+      const text = ngettext(
+        "%s click is not counted yet, but kept until the same voter is back in this browser.",
+        "%s clicks are not counted yet, but kept until the same voter is back in this browser.",
+        waiting,
+      );
+      lines.push(interpolate(text, [waiting]));
     }
     this.notice.hidden = !lines.length;
     this.notice.querySelector(".dismiss").hidden = Boolean(halted);

@@ -74,8 +74,7 @@
     if (area.inert) zoom.close();
 
     const note = byId("unconfirmed");
-    const clicks = `${waiting.length} ${waiting.length === 1 ? "click" : "clicks"}`;
-    const text = outbox.failing ? `${sender.trouble} ${clicks} not saved yet. Trying again…` : `Saving ${clicks}…`;
+    const text = outbox.failing ? `${sender.trouble} ${unsaved(waiting.length)}` : saving(waiting.length);
     if (outbox.failing && note.textContent !== text) announce(text);
     note.textContent = text;
     note.hidden = !waiting.length || area.inert;
@@ -87,13 +86,22 @@
     if (!waiting.length && !area.inert && (wantsBallots || lacksBallots)) fetchBallots();
   }
 
+  function saving(clicks) {
+    return interpolate(ngettext("Saving %s click…", "Saving %s clicks…", clicks), [clicks]);
+  }
+
+  function unsaved(clicks) {
+    const text = ngettext("%s click not saved yet. Trying again…", "%s clicks not saved yet. Trying again…", clicks);
+    return interpolate(text, [clicks]);
+  }
+
   function present(current) {
     shown = current;
     shownAt = performance.now();
     if (focusOn) (current.querySelector(`[value="${focusOn}"]`) ?? current).focus({ preventScroll: true });
     const names = [...current.querySelectorAll(".words b")].map((title) => title.textContent);
     if (current.matches(".ending")) announce(current.querySelector("h2").textContent);
-    else announce(names.length === 2 ? `Next: ${names.join(", or ")}` : "Next pair");
+    else announce(names.length === 2 ? interpolate(gettext("Next: %s, or %s"), names) : gettext("Next pair"));
   }
 
   function announceFailedPicture() {

@@ -15,7 +15,10 @@ def _default_limits(settings):
 
 
 def test_a_limit_allows_its_burst_and_then_its_rate():
-    limit, refilled_at = rates.Limit("tries", burst=3, per_hour=60), 0
+    limit, refilled_at = (
+        rates.Limit("tries", "Try again in %(seconds)s s.", burst=3, per_hour=60),
+        0,
+    )
     for _ in range(3):
         refilled_at = limit.spend(refilled_at, 1000)
     with pytest.raises(rates.TooFast, match="Try again in 60 s"):
