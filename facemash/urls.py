@@ -1,18 +1,20 @@
 from django.contrib import admin
 from django.contrib.auth.views import LogoutView
-from django.urls import include, path
+from django.urls import path
 from django.views.decorators.cache import cache_control
 from django.views.generic import RedirectView
 from django.views.i18n import JavaScriptCatalog
 
 from facemash import errors, health, login
+from ratings import urls
 
 _script_texts = cache_control(private=True, max_age=3600)(
     JavaScriptCatalog.as_view(packages=["ratings"])
 )
 
 urlpatterns = [
-    path("", include("ratings.urls")),
+    # Not through `include`, which would cost every vote a second resolver.
+    *urls.urlpatterns,
     path("static/messages.js", _script_texts, name="script_texts"),
     path("healthz", health.healthz),
     path("login/", login.SignIn.as_view(), name="login"),

@@ -122,29 +122,33 @@ class Matchmaker:
         offered: set[tuple[int, int]] = set()
         for attempt in range(_ATTEMPTS):
             at_random = not by_rating or attempt >= _CLOSE_ATTEMPTS
-            one, other = self._any_pair(rng) if at_random else self._close_pair(attempt, rng)
-            if one == other or (one, other) in offered:
+            place = 0 if at_random else self._first_place(attempt, rng)
+            one = self._any_item(rng) if at_random else self._items[place]
+            if not limits.admits(one):
                 continue
-            if limits.admits(one) and limits.admits(other):
+            other = self._any_item(rng) if at_random else self._opponent(place, attempt, rng)
+            if one != other and (one, other) not in offered and limits.admits(other):
                 yield on_random_sides(one, other, at_random, rng)
                 offered.update(((one, other), (other, one)))
 
-    def _any_pair(self, rng: random.Random) -> tuple[int, int]:
+    def _any_item(self, rng: random.Random) -> int:
         items, chances = self._uniform_draw
-        return items[_draw(chances, 0, len(items), rng)], items[_draw(chances, 0, len(items), rng)]
+        return items[_draw(chances, 0, len(items), rng)]
 
-    def _close_pair(self, attempt: int, rng: random.Random) -> tuple[int, int]:
-        ratings, size = self._ratings, len(self._items)
+    def _first_place(self, attempt: int, rng: random.Random) -> int:
+        size = len(self._items)
         by_need = attempt < _ATTEMPTS_BY_NEED
-        place = _draw(self._weights, 0, size, rng) if by_need else rng.randrange(size)
+        return _draw(self._weights, 0, size, rng) if by_need else rng.randrange(size)
+
+    def _opponent(self, place: int, attempt: int, rng: random.Random) -> int:
+        """An item of about the same rating. Later attempts look further."""
+        ratings, size = self._ratings, len(self._items)
         reach = _CLOSE_PLACES + attempt // 2
         low = bisect_left(ratings, ratings[place] - _CLOSE_POINTS, 0, max(place - reach, 0))
         high = bisect_right(ratings, ratings[place] + _CLOSE_POINTS, min(place + reach + 1, size))
-        if by_need:
-            opponent = _draw_another(self._weights, low, high, place, rng)
-        else:
-            opponent = rng.randrange(low, high)
-        return self._items[place], self._items[opponent]
+        if attempt < _ATTEMPTS_BY_NEED:
+            return self._items[_draw_another(self._weights, low, high, place, rng)]
+        return self._items[rng.randrange(low, high)]
 
 
 def remaining_pairs(

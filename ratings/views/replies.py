@@ -74,7 +74,7 @@ def _ballot_macros(language: str) -> Any:
     Each language has its own, so that its texts are looked up only once.
     """
     environment = engines["jinja2"].env  # type: ignore[attr-defined]
-    remembering = {"_": lru_cache(environment.globals["_"])}
+    remembering = {name: lru_cache(512)(environment.globals[name]) for name in ("_", "ngettext")}
     return environment.get_template("parts/ballots.html").make_module(remembering)
 
 

@@ -19,6 +19,7 @@ PENDING_BALLOTS = 3
 
 _POOL_SECONDS = 2.0
 _MOST_POOLS = 200
+_MOST_ITEMS = 2000
 _SPARSE = 20
 """With under one item number in so many still in use, a sample of numbers finds too few items."""
 
@@ -33,6 +34,9 @@ class _Pool(NamedTuple):
 
 _pools: dict[int, _Pool] = {}
 """By contest id. A stale pool gives a slightly less useful pair, never a wrong one."""
+
+_items: dict[tuple[int, int], BallotItem] = {}
+"""By `items_stamp` and number, so none is ever stale."""
 
 _rng = random.Random()
 
@@ -60,10 +64,22 @@ def issue(db: Statements, voter: VoterContext, barred: set[int]) -> dict[int, Ba
         numbers = {
             number for ballot in voter.pending_ballots for number in (ballot.left, ballot.right)
         }
-        items = db.ballot_items(voter, numbers) if numbers else {}
+        items = _ballot_items(db, voter, numbers)
         if len(items) == len(numbers):
             return items
         barred |= numbers - items.keys()
+
+
+def _ballot_items(db: Statements, voter: VoterContext, numbers: set[int]) -> dict[int, BallotItem]:
+    """Those that are still in the contest."""
+    stamp = voter.counters.items_stamp
+    found = {number: item for number in numbers if (item := _items.get((stamp, number)))}
+    if missing := numbers - found.keys():
+        if len(_items) > _MOST_ITEMS:
+            _items.clear()
+        found |= db.ballot_items(voter, missing)
+        _items.update({(stamp, number): item for number, item in found.items()})
+    return found
 
 
 def _next_pair(db: Statements, voter: VoterContext, barred: set[int]) -> Pair | None:
