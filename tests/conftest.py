@@ -1,3 +1,4 @@
+import gc
 import os
 from contextlib import ExitStack, closing
 
@@ -25,15 +26,28 @@ def pytest_configure():
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    """Tests that share a costly fixture go to one worker, and the longest groups go first."""
+def pytest_collection_modifyitems(config, items):
+    if "DATABASE_URL" in os.environ:
+        config.hook.pytest_deselected(items=[item for item in items if not _uses_database(item)])
+        items[:] = filter(_uses_database, items)
+    # Tests that share a costly fixture go to one worker.
     browser_files = sorted({item.path for item in items if item.path.parent.name == "browser"})
     for item in items:
         if item.path in browser_files:
             # They often wait, so two browsers get through them sooner than one.
             item.add_marker(pytest.mark.xdist_group(f"browser{browser_files.index(item.path) % 2}"))
-        elif {"postgres", "s3", "sample_site"} & set(item.fixturenames):
+        elif {"postgres", "s3", "sample_site", "replies", "catalogues"} & set(item.fixturenames):
             item.add_marker(pytest.mark.xdist_group("services"))
+    # Collecting garbage among so many modules takes a tenth of the time.
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
+def _uses_database(item):
+    """Whether DATABASE_URL could change a test's result."""
+    fixtures = {"db", "transactional_db", "migrated"} & set(item.fixturenames)
+    uses = fixtures or item.get_closest_marker("django_db")
+    return bool(uses) and not item.get_closest_marker("once")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -11,9 +11,14 @@ import httpx
 from tests.sites import wait_until
 from tests.voters import result_of
 
+_CALM_VOTES_A_SECOND = 40
+
 
 class Crowd:
-    """Votes for as long as its `with` block lasts. The contest's items must be texts."""
+    """Votes for as long as its `with` block lasts. The contest's items must be texts.
+
+    It votes as fast as it can while `cast` waits, and otherwise leaves the cores some time.
+    """
 
     def __init__(self, sites, slug, size, *, repeats=0.0):
         """`repeats` is the share of ballots that are sent twice at the same moment."""
@@ -23,7 +28,7 @@ class Crowd:
         """Each vote that a server called saved, as (left, right, winner)."""
         self.failures = []
         """The status of each request that had to be sent again, or None if it got no reply."""
-        self._leaving = threading.Event()
+        self._leaving, self._hurrying = threading.Event(), threading.Event()
 
     def __enter__(self):
         self._pool = ThreadPoolExecutor(2 * len(self.voters))
@@ -32,6 +37,7 @@ class Crowd:
 
     def __exit__(self, failure, *_):
         self._leaving.set()
+        self._hurrying.set()
         wait(self._running)
         self._pool.shutdown()
         if not failure:
@@ -48,7 +54,9 @@ class Crowd:
                     voting.result()
             return len(self.acknowledged) >= target
 
+        self._hurrying.set()
         wait_until(reached, 120, f"{count} more votes")
+        self._hurrying.clear()
 
     def assert_stored_once(self, site):
         stored = site.export(self.slug, "votes", "--all")
@@ -58,6 +66,7 @@ class Crowd:
     def _vote(self, seed, voter):
         rng = random.Random(seed)
         while voter.pending_ballots and not self._leaving.is_set():
+            self._hurrying.wait(rng.uniform(0, 2 * len(self.voters) / _CALM_VOTES_A_SECOND))
             ballot, choice = voter.pending_ballots[0], rng.choice(["left", "right", "tie"])
             twin = rng.random() < self.repeats and self._pool.submit(
                 self._send, voter, ballot, choice
@@ -82,7 +91,7 @@ class Crowd:
                     return result_of(response)
                 assert response.status_code == 503, response.text
                 self.failures.append(503)
-            time.sleep(0.1)
+            time.sleep(len(self.voters) / _CALM_VOTES_A_SECOND)
             return None
 
         return wait_until(answer, 60, "an answer to a ballot")

@@ -1,24 +1,15 @@
 import math
 import re
-from pathlib import Path
 
-import jinja2
 import pytest
+from django.template import engines
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ratings.charts import Axis, Band, Dots, Marker, Region, Series, bar_chart, line_chart, scatter
 
 X, Y = Axis("Across"), Axis("Up")
-MACROS = (
-    jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parents[1] / "templates"),
-        undefined=jinja2.StrictUndefined,
-        autoescape=True,
-    )
-    .get_template("parts/charts.html")
-    .module
-)
+MACROS = engines["jinja2"].env.get_template("parts/charts.html").module
 
 
 def texts(ticks):

@@ -4,13 +4,15 @@ Importing is most of what a short command or a server's start costs. Each is sti
 own, which reads its own settings. Tests of how processes start and stop use `sites.MANAGE` instead.
 """
 
-import multiprocessing
+import multiprocessing.util
 import os
 import signal
 import subprocess
 import sys
 from contextlib import suppress
-from functools import partial
+from functools import partial, partialmethod
+
+import jinja2
 
 _context = multiprocessing.get_context("forkserver")
 _context.set_forkserver_preload(["tests.warm_imports"])
@@ -59,6 +61,12 @@ def _run(arguments, env, cwd, stdout, stderr):
         fork = multiprocessing.get_context("fork")
         multiprocessing.get_context = lambda method: fork
         os.register_at_fork(after_in_child=partial(_start_as_a_worker, os.getpid()))
+
+    # Or every server would compile the templates again.
+    compiled = jinja2.FileSystemBytecodeCache(multiprocessing.util.get_temp_dir())
+    jinja2.Environment.__init__ = partialmethod(
+        jinja2.Environment.__init__, bytecode_cache=compiled
+    )
 
     from facemash.cli import main
 

@@ -13,7 +13,9 @@ _MODULES = """
     django.contrib.admin django.contrib.staticfiles.finders django.core.management.commands.migrate
     django.core.wsgi django.db.backends.sqlite3.base django.db.migrations.executor
     django.template.backends.django django.template.backends.jinja2 django.test django.views.generic
-    whitenoise.middleware psycopg boto3.s3.transfer tests.warm
+    ratings.charts ratings.formats.item_lists ratings.formats.vote_logs ratings.maths.certainty
+    ratings.maths.fair_play ratings.media.pictures django.forms django.views.i18n dj_database_url
+    ifaddr platformdirs whitenoise.middleware psycopg boto3.s3.transfer tests.warm
 """
 for name in _MODULES.split():
     # The extras may be missing.
@@ -24,3 +26,4 @@ for name in _MODULES.split():
 import_module("django.contrib.auth.hashers").PBKDF2PasswordHasher.iterations = 1
 # Or each child's first collection would copy all this memory.
 gc.freeze()
+gc.set_threshold(50_000)

@@ -12,7 +12,7 @@ from tempfile import SpooledTemporaryFile
 from typing import IO
 from zipfile import BadZipFile, ZipFile
 
-from django.apps.registry import Apps
+from django.apps.registry import Apps, apps
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.exceptions import SuspiciousOperation
@@ -20,7 +20,6 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import DataError, IntegrityError, connection
 from django.db.migrations.executor import MigrationExecutor
-from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
 from ratings.backup import saving, tables
@@ -82,9 +81,13 @@ def _read_manifest(archive: ZipFile) -> Manifest:
     if written["format"] > saving.FORMAT:
         raise InvalidInput(_NEWER)
     manifest = Manifest(**written | {"tables": [Table(**table) for table in written["tables"]]})
-    if set(manifest.migrations) - {".".join(key) for key in MigrationLoader(None).disk_migrations}:
+    if set(manifest.migrations) - _our_migrations():
         raise InvalidInput(_NEWER)
     return manifest
+
+
+def _our_migrations() -> set[str]:
+    return {".".join(key) for key in schema.shipped_migrations()}
 
 
 def _take_key(key: str) -> None:
@@ -162,6 +165,9 @@ def _schema_as_it_was(migrations: list[str]) -> Apps:
     with connection.schema_editor() as editor:
         for name in ours.intersection(connection.introspection.table_names()):
             editor.execute(editor.sql_delete_table % {"table": editor.quote_name(name)})
+    if set(migrations) == _our_migrations():
+        schema.create_tables()
+        return apps
     executor = MigrationExecutor(connection)
     everything = executor.migration_plan(executor.loader.graph.leaf_nodes())
     plan = [step for step in everything if str(step[0]) in migrations]

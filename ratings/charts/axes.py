@@ -78,7 +78,7 @@ def fit(axis: Axis, values: Iterable[float | None], *, upright: bool) -> Scale:
     known = [v for v in values if v is not None and math.isfinite(v) and (v > 0 or not axis.log)]
     low = min(known, default=1.0 if axis.log else 0.0) if axis.low is None else axis.low
     high = max(known, default=low) if axis.high is None else axis.high
-    if high <= low or math.isclose(low, high):
+    if high <= low or math.isclose(low, high, abs_tol=1e-12):
         margin = low / 2 if axis.log else max(1.0, abs(low) / 100)
         low, high = (low - margin if axis.low is None else low), low + margin
     if upright and not axis.log:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from django.apps import apps
 from django.core.management import CommandError, call_command
+from django.core.management.sql import emit_post_migrate_signal
 from django.db import connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
 
@@ -25,16 +26,36 @@ def schema_transaction() -> Iterator[None]:
         yield
 
 
-def migrate() -> None:
-    # Comparing names is many times quicker than letting Django load every migration to find out.
-    shipped = {
+def shipped_migrations() -> set[tuple[str, str]]:
+    """Listing their names is many times quicker than letting Django load them."""
+    return {
         (app.label, module.name)
         for app in apps.get_app_configs()
         for module in pkgutil.iter_modules([str(Path(app.path) / "migrations")])
     }
-    applied = set(MigrationRecorder(connection).applied_migrations())
+
+
+def migrate() -> None:
+    recorder = MigrationRecorder(connection)
+    shipped, applied = shipped_migrations(), set(recorder.applied_migrations())
     if any(label == "ratings" for label, _ in applied - shipped):
         raise CommandError("This data was written by a newer Facemash. Upgrade to open it.")
     if shipped - applied:
         with schema_transaction():
-            call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+            if recorder.applied_migrations():
+                call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+            else:
+                create_tables()
+                emit_post_migrate_signal(verbosity=0, interactive=False, db=connection.alias)
+
+
+def create_tables() -> None:
+    """In an empty database, straight from the models. Replaying the migrations takes seconds."""
+    with connection.schema_editor() as editor:
+        for model in apps.get_models():
+            editor.create_model(model)
+    recorder = MigrationRecorder(connection)
+    recorder.ensure_schema()
+    recorder.migration_qs.bulk_create(
+        recorder.Migration(app=app, name=name) for app, name in sorted(shipped_migrations())
+    )

@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import sync_playwright
 
 from tests.sites import PASSWORD, Site
@@ -141,8 +141,13 @@ def sign_in(page):
 
 
 def assert_accessible(page):
-    results = Axe().run(page)
-    assert not results.violations_count, f"{page.url}\n{results.generate_report()}"
+    page.evaluate(AXE_SCRIPT)
+    # Playwright takes longer to hand over a whole report than axe takes to make it.
+    violations = page.evaluate(
+        """async () => (await axe.run({ resultTypes: ["violations"] })).violations
+          .map(({ help, nodes }) => [help, nodes.map((node) => node.html)])"""
+    )
+    assert not violations, page.url
 
 
 def assert_fits(page):

@@ -8,6 +8,8 @@ import pytest
 from tests.browser.acting import LOOKING_MS
 from tests.browser.firefox import running
 
+pytestmark = pytest.mark.once
+
 
 @pytest.fixture(scope="module")
 def firefox(tmp_path_factory):

@@ -1,6 +1,10 @@
 """A key that a person means for scrolling, or for the page around an embed, casts no vote."""
 
+import pytest
+
 from tests.browser.acting import ballot, embed_in, expect_votes, press, token
+
+pytestmark = pytest.mark.once
 
 
 def test_down_is_a_tie_only_where_it_has_nothing_to_scroll(page):

@@ -5,6 +5,8 @@ from playwright.sync_api import expect
 
 from tests.browser.conftest import DESKTOP, PHONE, assert_accessible, assert_fits, sign_in
 
+pytestmark = pytest.mark.once
+
 PAGES = [
     "/lab/",
     "/lab/film/?a=1500&times=2",

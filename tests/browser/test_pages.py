@@ -4,6 +4,8 @@ import pytest
 
 from tests.browser.conftest import DESKTOP, PHONE, assert_accessible, assert_fits, sign_in
 
+pytestmark = pytest.mark.once
+
 PUBLIC = ["/", "/login/", "/nothing/", "/c/inventions/"]
 PUBLIC += [
     f"/c/posters/{end}" for end in ("", "leaderboard/", "live/", "items/1/", "items/1/report/")

@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from tests.browser.acting import LOOKING_MS, ballot, click, expect_votes, press, token
 from tests.browser.conftest import assert_accessible
 
+pytestmark = pytest.mark.once
+
 PICTURES = "**/pictures/**"
 
 

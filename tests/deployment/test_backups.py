@@ -73,6 +73,7 @@ def test_a_restored_site_is_the_same_and_is_never_overwritten(sample_site, new_s
     assert site.export("photos", "votes") == before
 
 
+@pytest.mark.once
 def test_a_site_moves_to_postgresql_and_s3_and_back(sample_site, new_site, postgres, s3):
     site = new_site(DATABASE_URL=new_database(postgres.url), **s3.new_bucket("moved"))
     site.run("restore", sample_site.backup)
@@ -86,6 +87,7 @@ def test_a_site_moves_to_postgresql_and_s3_and_back(sample_site, new_site, postg
     assert tables_in(back.folder / "back.zip") == tables_in(sample_site.backup)
 
 
+@pytest.mark.once
 def test_a_site_moves_to_postgresql_within_its_own_folder(sample_site, new_site, postgres):
     site = new_site(DATABASE_URL=new_database(postgres.url))
     shutil.copytree(sample_site.site.data, site.data)
@@ -156,6 +158,7 @@ def test_a_restore_that_fails_or_is_killed_leaves_no_site(sample_site, new_site,
     assert_is_the_sample(site, sample_site)
 
 
+@pytest.mark.once
 def test_the_wrong_key_is_neither_saved_nor_restored_under(sample_site, new_site):
     site = new_site(DATABASE_URL=None, FACEMASH_SECRET_KEY="another key, " * 4)
     assert "not the backup's key" in refusal(site, "restore", sample_site.backup)
@@ -170,6 +173,7 @@ def copy(sample_site, new_site):
     return site
 
 
+@pytest.mark.once
 def test_a_backup_replaces_only_an_earlier_one(copy, sample_site):
     with ZipFile(copy.folder / "photos.zip", "w") as archive:
         archive.writestr("manifest.json", "{}")
@@ -182,6 +186,7 @@ def test_a_backup_replaces_only_an_earlier_one(copy, sample_site):
     assert "12 files" in copy.run("backup", "backup.zip").stdout
 
 
+@pytest.mark.once
 def test_a_backup_that_would_lack_pictures_must_be_asked_for(copy, sample_site):
     earlier = shutil.copyfile(sample_site.backup, copy.folder / "backup.zip")
     lost = next(copy.data.glob("files/**/*.jpg"))
@@ -245,6 +250,7 @@ def test_ids_are_not_given_out_again_after_a_restore(copy, new_site):
         assert database.execute("SELECT MAX(id) FROM ratings_vote").fetchall() == [(501,)]
 
 
+@pytest.mark.once
 def test_the_drafts_of_killed_backups_do_not_pile_up(copy):
     write = (
         "import pathlib, sys; from ratings.storage.disk import replacing\n"

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import sys
 from collections import Counter
 
@@ -15,6 +16,41 @@ from tests.sites import ROOT, post
 from tests.voters import Visitor, result_of
 
 BACKUPS = sorted(FOLDER.glob("*.zip"))
+
+_RESTORE_WITHOUT_UPGRADING = """
+from pathlib import Path
+from ratings.backup import restoring
+restoring.schema.migrate = lambda: None
+restoring.restore(Path("{}"))"""
+
+_DIE_WHILE_UPGRADING = """
+import os, signal
+from django.db import connection
+from ratings.models import schema
+def die_after_converting_votes(execute, sql, *rest):
+    result = execute(sql, *rest)
+    if sql.startswith('UPDATE "ratings_vote"'):
+        os.kill(os.getpid(), signal.SIGKILL)
+    return result
+with connection.execute_wrapper(die_after_converting_votes):
+    schema.migrate()"""
+
+# Django makes up the names of some constraints from a table's name, and keeps them at a rename.
+_PRINT_SCHEMA = """
+from django.apps import apps
+from django.db import connection
+look, cursor = connection.introspection, connection.cursor()
+metas = [model._meta for model in apps.get_models()]
+ours = {each.name for meta in metas for each in [*meta.indexes, *meta.constraints]}
+for table in [meta.db_table for meta in metas]:
+    for c in sorted(look.get_table_description(cursor, table)):
+        print(table, c.name, c.type_code, c.display_size, c.null_ok, c.default)
+    found = look.get_constraints(cursor, table).items()
+    for _, about in found:
+        about["columns"].sort(key=str if about["primary_key"] else bool)
+    print(*sorted(f"{table} {name in ours and name} {about}" for name, about in found), sep="\\n")
+for table in ("django_migrations", "auth_permission"):
+    print(cursor.execute(f"SELECT COUNT(*) FROM {table}").fetchone())"""
 
 _LATER_MIGRATION = """\
 from django.db import migrations
@@ -32,6 +68,31 @@ def test_a_frozen_site_opens_whole(new_site, backup):
     site.run("restore", backup)
     assert observe(site, site.start("--workers", 1).admin()) == expected
     assert_carries_on(site, expected)
+
+
+def test_an_upgrade_that_is_killed_half_way_leaves_the_old_data_and_is_done_again(new_site):
+    site = new_site()
+    site.run("shell", "--no-imports", "--command", _RESTORE_WITHOUT_UPGRADING.format(BACKUPS[0]))
+    killed = site.run("shell", "--no-imports", "--command", _DIE_WHILE_UPGRADING, check=False)
+    assert killed.returncode == -signal.SIGKILL
+    with site.connect() as database:
+        applied = database.execute("SELECT name FROM django_migrations WHERE app = 'ratings'")
+        assert applied.fetchall() == [("0001_initial",)]
+        assert database.execute("SELECT COUNT(hand) FROM ratings_voter").fetchall() == [(6,)]
+    expected = json.loads(BACKUPS[0].with_suffix(".json").read_text(encoding="utf-8"))
+    assert observe(site, site.start("--workers", 1).admin()) == expected
+    assert_carries_on(site, expected)
+
+
+def test_a_new_database_has_the_schema_that_the_migrations_give(new_site):
+    new, migrated = new_site(template=None), new_site(template=None)
+    new.run("verify")
+    migrated.run("migrate")
+    schemas = [
+        site.run("shell", "--no-imports", "--command", _PRINT_SCHEMA).stdout.splitlines()
+        for site in (new, migrated)
+    ]
+    assert schemas[0] == schemas[1] and "vote_by_pair" in "".join(schemas[0])
 
 
 def test_a_later_release_migrates_whole_or_not_at_all_and_is_not_opened_by_this_one(

@@ -60,6 +60,7 @@ def test_postgresql_errors_are_known_by_their_codes(postgres):
             assert outage_of(lasting) is None
 
 
+@pytest.mark.once
 def test_the_health_check_takes_no_lock_and_notices_a_read_only_folder(new_site):
     # Root may write anywhere, unless it gives up that power.
     plain = [program("setpriv"), "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
@@ -78,6 +79,7 @@ def test_the_health_check_takes_no_lock_and_notices_a_read_only_folder(new_site)
     assert site.client().get("/healthz").text == "ok\n"
 
 
+@pytest.mark.once
 def test_the_health_check_notices_a_read_only_postgresql(new_site, postgres):
     site = new_site(DATABASE_URL=new_database(postgres.url)).start("--workers", 1)
     assert site.client().get("/healthz").text == "ok\n"
@@ -91,6 +93,7 @@ def test_the_health_check_notices_a_read_only_postgresql(new_site, postgres):
     assert site.client().get("/healthz").text == "The data is read-only\n"
 
 
+@pytest.mark.once
 def test_an_empty_key_file_is_said_plainly(new_site):
     site = new_site(template=None, DATABASE_URL=None)
     site.data.mkdir()

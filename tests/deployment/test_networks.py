@@ -8,6 +8,8 @@ import pytest
 from tests.services import program
 from tests.sites import MANAGE, ROOT, wait_until
 
+pytestmark = pytest.mark.once
+
 VIRTUAL = {"docker0": "172.17.0.1/16", "vboxnet0": "192.168.56.1/24"}
 
 OWNER = """

@@ -10,6 +10,8 @@ import pytest
 from tests.services import from_the_manual
 from tests.sites import MANAGE, new_database
 
+pytestmark = pytest.mark.once
+
 CRON = {"PATH": "/usr/bin:/bin", "SHELL": "/bin/sh", "LOGNAME": "root"}
 
 

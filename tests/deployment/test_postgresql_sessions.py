@@ -6,6 +6,8 @@ from tests.services import PgBouncer
 from tests.sites import new_database
 from tests.voters import result_of
 
+pytestmark = pytest.mark.once
+
 SHOW = """
 from django.db import connection
 for name in ("lock_timeout", "idle_in_transaction_session_timeout", "work_mem"):

@@ -89,13 +89,15 @@ def test_pages_have_a_strict_policy_and_need_no_inline_script(admin_client, addr
         ("DATABASE_URL", "postgresql://127.0.0.1:port/facemash"),
     ],
 )
+@pytest.mark.once
 def test_a_bad_setting_is_named(new_site, name, value):
     done = new_site(**{"DATABASE_URL": None, name: value}).run("verify", check=False)
     assert done.returncode == 1 and name in done.stderr and "Traceback" not in done.stderr
 
 
 def test_every_setting_is_in_the_docs():
-    sources = "".join(path.read_text("utf-8") for path in (ROOT / "facemash").glob("*.py"))
+    paths = [*ROOT.glob("facemash/**/*.py"), *ROOT.glob("ratings/**/*.py")]
+    sources = "".join(path.read_text("utf-8") for path in paths)
     page = (ROOT / "docs" / "deployment.md").read_text("utf-8")
     documented = set(re.findall(r"^\| `(FACEMASH_\w+|DATABASE_URL)`", page, re.MULTILINE))
     assert documented == set(re.findall(r"\b(FACEMASH_\w+|DATABASE_URL)", sources))

@@ -13,12 +13,14 @@ from tests.services import S3
 from tests.sites import new_database, post, sign_in, wait_until
 from tests.voters import HTMX, result_of
 
+pytestmark = pytest.mark.once
+
 WORKERS = 2
 
 
 @pytest.fixture
 def new_pair(postgres, s3, new_site):
-    def make(**variables):
+    def make(*arguments, **variables):
         variables |= s3.new_bucket(f"bucket-{secrets.token_hex(4)}") | {
             "DATABASE_URL": new_database(postgres.url),
             "FACEMASH_SECRET_KEY": secrets.token_urlsafe(40),
@@ -26,7 +28,7 @@ def new_pair(postgres, s3, new_site):
         sites = [new_site(**variables) for _ in range(2)]
         # At the same moment, on an empty database.
         with ThreadPoolExecutor() as pool:
-            return list(pool.map(lambda site: site.start("--workers", WORKERS, "--demo"), sites))
+            return list(pool.map(lambda site: site.start("--workers", WORKERS, *arguments), sites))
 
     return make
 
@@ -37,7 +39,7 @@ def send_to(site, voter, ballot):
 
 
 def test_ballots_logins_pictures_and_jobs_are_shared(new_pair):
-    one, other = new_pair()
+    one, other = new_pair("--demo")
     assert (one.log + other.log).count("First login") == 1
     assert one.run("verify").stdout.count("the ratings match") == 2
 
@@ -81,6 +83,7 @@ def test_ballots_logins_pictures_and_jobs_are_shared(new_pair):
 def test_limits_are_shared(new_pair):
     # Three new voters from one address, one vote at a time, and one guess at the password.
     one, other = new_pair(FACEMASH_RATE_FACTOR="0.005")
+    one.add_list("inventions", 20)
     *_, voter = voters = [site.visitor("inventions") for site in (other, one, one)]
     assert [result_of(each.vote()) for each in voters] == ["SAVED"] * 3
     assert send_to(other, voter, voter.pending_ballots[0]).status_code == 429

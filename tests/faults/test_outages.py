@@ -47,6 +47,7 @@ def test_a_database_that_another_program_has_locked(site):
         assert_refused_until_released(site, voters, lambda: database.execute("ROLLBACK"))
 
 
+@pytest.mark.once
 def test_a_paused_command_at_the_head_of_the_writers_queue(new_site):
     site = new_site(DATABASE_URL=None, FACEMASH_WRITE_WAIT_SECONDS="1")
     site.add_list("race", 5).start("--workers", 1)
@@ -68,6 +69,7 @@ def small_disk(tmp_path):
         yield [*enter, "--preserve-credentials"], Path(f"/proc/{holder.pid}/root{tmp_path}")
 
 
+@pytest.mark.once
 def test_a_full_disk(small_disk, new_site, tmp_path):
     enter, disk = small_disk
     on_disk = {"FACEMASH_DATA_DIR": str(tmp_path), "TMPDIR": str(tmp_path)}
@@ -111,6 +113,7 @@ def site_on_small_disk(small_disk, new_site, tmp_path):
     )
 
 
+@pytest.mark.once
 def test_an_import_too_large_for_the_disk_is_refused_and_voting_goes_on(site_on_small_disk):
     site = site_on_small_disk.add_list("race", 100)
     refused = site.run(
@@ -125,6 +128,7 @@ def test_an_import_too_large_for_the_disk_is_refused_and_voting_goes_on(site_on_
     crowd.assert_stored_once(site)
 
 
+@pytest.mark.once
 def test_a_large_contests_leaderboard_is_served_from_a_full_disk(site_on_small_disk, small_disk):
     site = site_on_small_disk.add_list("large", 600).start("--workers", 1)
     with pytest.raises(OSError, match="No space"):

@@ -23,7 +23,9 @@ import resource, sys
 from pathlib import Path
 resource.setrlimit(resource.RLIMIT_AS, (600_000_000,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
-from ratings.files import errors, item_lists, pictures, sources, vote_logs
+from ratings import errors
+from ratings.formats import item_lists, sources, vote_logs
+from ratings.media import pictures
 
 def read(path):
     if path.stem.endswith("votes"):

@@ -1,8 +1,10 @@
 """Clearing test votes and bringing them back, through the Voters page."""
 
+import sqlite3
 from itertools import count
 
 import pytest
+from django.db import connection
 from django.test import Client
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -187,13 +189,16 @@ def test_a_round_trip_changes_nothing_whatever_came_before(db, steps):
 
 
 def test_more_voters_than_a_statement_has_variables(contest):
+    if connection.vendor == "sqlite":
+        # As in a stock build. Debian's allows 250,000.
+        connection.connection.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, 32_766)
     shared = {"contest": contest.pk}
-    insert_rows(Voter, ["key"], [(str(n),) for n in range(260_000)], shared)
+    insert_rows(Voter, ["key"], [(str(n),) for n in range(33_000)], shared)
     cast(Visitor(Client(), contest.url), 2)
     corrections.set_excluded(contest, list(contest.voters.values_list("pk", flat=True)), True)
     assert counted(contest) == 0
     assert clearing.clear(contest, 10**9) == clearing.Contents(voters=1, votes=2, excluded_votes=2)
-    assert (contest.voters.count(), contest.clearings.get().onlookers) == (1, 260_000)
+    assert (contest.voters.count(), contest.clearings.get().onlookers) == (1, 33_000)
 
 
 def test_a_contest_with_many_void_votes_is_not_small(contest, monkeypatch):

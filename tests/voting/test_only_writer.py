@@ -16,7 +16,7 @@ from tests.voters import Visitor
 TABLES = [model._meta.db_table for model in (Vote, Rating, MatchHistory)]
 
 
-@pytest.mark.sqlite_only
+@pytest.mark.once
 def test_every_write_comes_through_it(db):
     writes = set()
 
