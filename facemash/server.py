@@ -28,7 +28,7 @@ if sys.platform != "win32":
     import resource
 
 THREADS = 1024
-"""The most requests that a worker has under way, stalled ones included: see `facemash.turns`."""
+"""The most requests that a worker has under way, stalled ones included: see `facemash.gateway`."""
 
 _CONNECTIONS = 2048
 _OPEN_FILES = 8192

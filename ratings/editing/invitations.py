@@ -12,7 +12,7 @@ def current(contest: Contest) -> QuerySet[Voter]:
 
 
 def find(key: str, contest: Contest | None = None) -> Voter | None:
-    """The guest whose link holds this key, in this contest or in any."""
+    """The invitee whose link holds this key, in this contest or in any."""
     # Naming the contests lets the search use the index of (contest, key).
     contests = [contest] if contest else Contest.objects.all()
     invitees = Voter.objects.filter(

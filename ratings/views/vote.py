@@ -133,7 +133,7 @@ def _accept_invitation(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _follow_invitation(request: HttpRequest, slug: str) -> HttpResponse:
-    """A guest at an address that their contest has left takes their cookie to the new one."""
+    """An invitee at an address that their contest has left takes their cookie to the new one."""
     invitee = invitations.find(access.as_key(request.COOKIES.get(access.INVITATION_COOKIE)))
     if invitee is None or invitee.contest.slug == slug or is_htmx(request):
         raise Http404

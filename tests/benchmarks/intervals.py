@@ -3,7 +3,6 @@
 python -m tests.benchmarks.intervals [TABLE…] [--runs N] [--seed N]
 """
 
-import argparse
 from contextlib import suppress
 from unittest.mock import patch
 
@@ -13,12 +12,19 @@ from ratings.maths import strengths
 from ratings.maths.bradley_terry import NoFit, fit, ratings
 from ratings.maths.certainty import assess
 from ratings.maths.elo import START
-from tests.benchmarks.winners import error, heading, normal, pairs_wrong, row, skewed, top_found
+from tests.benchmarks.winners import (
+    error,
+    heading,
+    normal,
+    pairs_wrong,
+    print_tables,
+    row,
+    skewed,
+    top_found,
+)
 from tests.maths.logs import llmfao
 from tests.simulation import simulate
 
-# The fit was developed on other seeds than these.
-FIRST_SEED = 2_000_000
 DEVIATIONS = (100, 200, 400)
 COVERAGE_COLUMNS = "Votes", "Runs", "Ratings held", "Of the top ten", "Ranks held", "Margin"
 
@@ -192,19 +198,5 @@ def plain(seeds):
         row(f"{votes:,}", f"{len(results)} of {len(runs)}", f"{share:.1%}", f"{stretch:.2f}")
 
 
-def main():
-    every_table = coverage, awkward, plain, real, large, settled, forecast
-    tables = {table.__name__: table for table in every_table}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", help=f"any of {', '.join(tables)}; all by default")
-    parser.add_argument("--runs", type=int, default=200)
-    parser.add_argument("--seed", type=int, default=FIRST_SEED)
-    arguments = parser.parse_args()
-    if unknown := set(arguments.tables) - set(tables):
-        parser.error(f"no table is called {', '.join(sorted(unknown))}")
-    for name in arguments.tables or tables:
-        tables[name](range(arguments.seed, arguments.seed + arguments.runs))
-
-
 if __name__ == "__main__":
-    main()
+    print_tables(__doc__, coverage, awkward, plain, real, large, settled, forecast)

@@ -13,7 +13,7 @@ from ratings.maths import bradley_terry, fair_play
 from ratings.maths.elo import Outcome
 from tests.simulation import TACTICS, Scene, rank_after_attack, simulate, skipping
 
-# The constants in pairing.py and memory.py were chosen on seeds below this.
+# The constants of pairing and of the fit were chosen on seeds below this.
 FIRST_SEED = 2_000_000
 
 
@@ -134,7 +134,7 @@ def untuned(seeds):
         row(name, *sizes, *cells(plain), *cells(adaptive), change)
 
 
-def schema_transaction(seeds):
+def alone(seeds):
     heading("Items", "Votes", "Top", "One voter, random", "One voter, adaptive", "Crowd, adaptive")
     one_voter = {"at_once": 1, "patience": (10**6, 10**6)}
     for size, votes, places in [(30, 150, 3), (100, 500, 10), (100, 1500, 10)]:
@@ -145,7 +145,7 @@ def schema_transaction(seeds):
         row(str(size), f"{votes:,}", str(places), *(cells(each)[0] for each in results))
 
 
-def attacked(seeds):
+def attacks(seeds):
     moments = {"Before the crowd": 0, "Half-way": 1000, "After the crowd": 2000}
     heading("On other ballots", *moments, "After, random pairs", "After, K = 32")
 
@@ -216,15 +216,10 @@ def flags(seeds):
         row(name, *(f"{hit / of:.1%} of {of:,}" if of else "" for hit, of in (cheats, honest)))
 
 
-def main():
-    tables = {
-        "headline": headline,
-        "untuned": untuned,
-        "alone": schema_transaction,
-        "attacks": attacked,
-        "flags": flags,
-    }
-    parser = argparse.ArgumentParser(description=__doc__)
+def print_tables(description, *every_table):
+    """Print the tables that the command line names."""
+    tables = {table.__name__: table for table in every_table}
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("tables", nargs="*", help=f"any of {', '.join(tables)}; all by default")
     parser.add_argument("--runs", type=int, default=200)
     parser.add_argument("--seed", type=int, default=FIRST_SEED)
@@ -236,4 +231,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    print_tables(__doc__, headline, untuned, alone, attacks, flags)

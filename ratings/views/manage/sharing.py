@@ -63,7 +63,7 @@ def _invite(request: HttpRequest, contest: Contest) -> None:
 @managed
 @require_POST
 def change_invitation(request: HttpRequest, contest: Contest, number: int) -> HttpResponse:
-    # A page from before a clearing names the guest's cleared row, which has the same key.
+    # A page from before a clearing names the invitee's cleared row, which has the same key.
     invitee = get_object_or_404(contest.voters, pk=number, invited=True, key__isnull=False)
     if request.POST.get("action") == "renew":
         invitations.renew(invitee)
