@@ -77,7 +77,7 @@ class Crowd:
             assert results.count("SAVED") <= 1 and set(results) <= {"SAVED", "SAVED_BEFORE"}
             self.acknowledged.append((ballot.left, ballot.right, choice))
             if twin:
-                # Two replies that cross may each have dropped a ballot, so ask for the whole hand.
+                # Two replies that cross may each have dropped a ballot, so ask for all of them.
                 assert self._send(voter, ballot, choice) == "SAVED_BEFORE"
 
     def _send(self, voter, ballot, choice):

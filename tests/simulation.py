@@ -101,7 +101,7 @@ class Site:
                 return
 
     def answer(self, voter):
-        """The voter answers their oldest ballot and is dealt another."""
+        """The voter answers their oldest ballot and is issued another."""
         left, right, drawn_at_random = voter.pending_ballots.popleft()
         voter.patience -= 1
         outcome = voter.judge(left, right)
@@ -202,7 +202,7 @@ def voting_leaders_down(site, truth):
 
 
 def tiring_every_item(site, truth):
-    """Knows the rules, and drives every item to its limit so that the favourite must be dealt."""
+    """Knows the rules, and drives every item to its limit so that the favourite must be shown."""
     lead = Counter()
 
     def judge(left, right):
@@ -265,7 +265,7 @@ class Scene:
             self._scripts.append((self.rng.uniform(0, within), len(self._scripts), visit))
 
     def stuffer(self, cookies, votes_each, *, address, fishing=True, start=20):
-        """Votes under many cookies. If `fishing`, drops those not dealt the middling item."""
+        """Votes under many cookies. If `fishing`, drops those not shown the middling item."""
 
         def script():
             for _ in range(cookies):

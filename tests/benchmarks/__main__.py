@@ -4,7 +4,7 @@ import argparse
 import subprocess
 import sys
 
-from tests.benchmarks import bursts, clicks, commands, entries, pages, voting
+from tests.benchmarks import bursts, clicks, commands, entries, pages, upgrade, voting
 from tests.benchmarks.fixtures import Fixtures
 
 
@@ -24,6 +24,7 @@ PARTS = {
     "commands": commands.votes,
     "pictures": commands.pictures,
     "entries": entries.memory,
+    "upgrade": upgrade.upgrade,
     "fit": fit,
 }
 

@@ -35,7 +35,7 @@ def leave_offline(page):
 
 @pytest.fixture
 def invited(new_page, site, fresh):
-    """A contest by invitation: its slug, and the links of two guests."""
+    """A contest by invitation: its slug, and the links of two invitees."""
     slug = fresh()
     change_contest(site, slug, "access = 'invited'")
     owner = sign_in(new_page())
@@ -166,7 +166,7 @@ def test_on_a_closed_contest_each_guest_hears_only_of_their_own_clicks(page, sit
 
 
 @pytest.mark.parametrize("way_back", ["the link", "a reload"])
-def test_a_guests_clicks_follow_the_contest_to_a_secret_address(page, site, invited, way_back):
+def test_an_invitees_clicks_follow_the_contest_to_a_secret_address(page, site, invited, way_back):
     slug, link, _ = invited
     page.goto(link)
     click_offline(page, 2)

@@ -31,7 +31,7 @@ class Sample:
     seen: dict
     owner: httpx.Client
     voter: Visitor
-    """Holds ballots in "drinks" that were dealt before the backup."""
+    """Holds ballots in "drinks" that were issued before the backup."""
 
 
 def populate(site):
@@ -96,7 +96,7 @@ def observe(site, owner):
 
 
 def assert_carries_on(site, seen):
-    """The invitations still admit their guests, and new votes follow the old ones."""
+    """The invitations still admit their invitees, and new votes follow the old ones."""
     assert site.client().get("/c/photos/").status_code == 403
     invitee = Visitor(site.client(), seen["invitations"]["Guest 3"])
     assert result_of(invitee.vote()) == result_of(invitee.vote("tie")) == "SAVED"

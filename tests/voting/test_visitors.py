@@ -144,6 +144,6 @@ def test_random_pairs_do_not_favour_the_leaders_where_most_items_have_retired(mo
     leaders = {f"Item {n}" for n in range(1, 1000, 100)}
     add_votes(contest, [(leader, "Item 4901", "left") for leader in leaders])
     issuing._rng.seed(1)
-    hands = [Visitor(Client(), contest.url).pending_ballots for _ in range(50)]
-    shown = [title for hand in hands for ballot in hand for title in ballot.pair]
+    visits = [Visitor(Client(), contest.url).pending_ballots for _ in range(50)]
+    shown = [title for ballots in visits for ballot in ballots for title in ballot.pair]
     assert sum(title in leaders for title in shown) / len(shown) < 0.3
