@@ -1,6 +1,7 @@
 """Runs the site: Granian's web workers, and one more process for background jobs."""
 
 import errno
+import logging
 import multiprocessing
 import os
 import signal
@@ -93,8 +94,11 @@ def _supervise_jobs() -> None:
     while True:
         # As a daemon, it is terminated when this process exits.
         process = multiprocessing.get_context("spawn").Process(target=_run_jobs, daemon=True)
-        process.start()
-        process.join()
+        try:
+            process.start()
+            process.join()
+        except OSError:
+            logging.getLogger(__name__).exception("The job worker could not be started")
         time.sleep(_RESTART_SECONDS)
 
 

@@ -19,8 +19,9 @@ HIGHEST_AVERAGE = 5.0
 class Liquidity:
     """An item loses `adjustment` up to `floor` votes, and gains it `ceiling` votes later."""
 
-    floor: float = 100.0
-    ceiling: float = 1000.0
+    # `int` keeps whole numbers whole in a cached result.
+    floor: int | float = 100
+    ceiling: int | float = 1000
     adjustment: float = 0.2
 
     def __post_init__(self) -> None:

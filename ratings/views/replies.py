@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.template import engines
 from django.utils.translation import get_language
@@ -80,6 +81,8 @@ def _ballot_macros(language: str) -> Any:
 
 def reply(target: BallotTarget, receipt: Receipt) -> HttpResponse:
     """For htmx: the ballots that the page lacks, and a word about the last click."""
+    if settings.DEBUG:
+        _ballot_macros.cache_clear()
     html = _ballot_macros(get_language()).reply(target, receipt, message(receipt))
     return HttpResponse(
         html, status=_STATUS.get(receipt.result, 200), headers={"Cache-Control": "no-store"}

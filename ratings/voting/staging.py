@@ -41,6 +41,8 @@ class StagedChange:
             started, version = time.monotonic(), counters.version
             self._lease.renew()
             yield counters
+            # Again, or a slow step would commit with its lease already lapsed.
+            self._lease.renew()
         self._throttle.rest(time.monotonic() - started, counters.version - version)
 
     def adding(self) -> AbstractContextManager[ContestCounters]:

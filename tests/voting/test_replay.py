@@ -1,5 +1,6 @@
 """The vote log is the truth, whatever happens to it."""
 
+import time
 from itertools import count
 
 import pytest
@@ -8,7 +9,7 @@ from django.test import Client
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ratings.jobs.lease import LeaseLost
+from ratings.jobs.lease import LeaseLost, acquire
 from ratings.models import ContestCounters, MatchHistory, Rating
 from ratings.results import history
 from ratings.voting import corrections, staging
@@ -128,3 +129,11 @@ def test_a_lease_that_has_lapsed_and_been_taken_cannot_write():
         corrections.set_k(contest, 32)
         with pytest.raises(LeaseLost), slow.step():
             pass
+
+
+def test_a_step_that_outlasts_a_lease_still_holds_it(monkeypatch):
+    with staging.staged_change(make_contest()) as change:
+        with change.step():
+            later = time.time() + 3600
+            monkeypatch.setattr(time, "time", lambda: later)
+        assert acquire(ContestCounters.objects.get()) is None
