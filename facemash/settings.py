@@ -56,7 +56,8 @@ WSGI_APPLICATION = "facemash.wsgi.application"
 TEMPLATES = [
     # Our pages are Jinja templates, which render a ballot several times faster.
     {
-        "BACKEND": "django.template.backends.jinja2.Jinja2",
+        "BACKEND": "facemash.templating.Templates",
+        "NAME": "jinja2",
         "DIRS": [environment.ASSETS / "templates"],
         "OPTIONS": {"environment": "facemash.templating.environment"},
     },

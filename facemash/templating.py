@@ -2,7 +2,7 @@
 
 import zlib
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ import jinja2
 from django.conf import settings
 from django.contrib.messages import get_messages
 from django.contrib.staticfiles import finders
+from django.template.backends.jinja2 import Jinja2
 from django.urls import reverse
 from django.utils.translation import get_language, gettext, ngettext
 from markupsafe import Markup
@@ -41,16 +42,6 @@ def _moment(when: datetime | float) -> Markup:
     )
 
 
-def _gettext(message: str, **values: object) -> Markup:
-    """A message is trusted HTML. Its values are escaped."""
-    text = Markup(gettext(message))
-    return text % values if values else text
-
-
-def _ngettext(singular: str, plural: str, count: int, **values: object) -> Markup:
-    return Markup(ngettext(singular, plural, count)) % (values | {"count": wording.number(count)})
-
-
 def environment(**options: Any) -> jinja2.Environment:
     options |= {"undefined": jinja2.StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     env = jinja2.Environment(**options)
@@ -60,7 +51,6 @@ def environment(**options: Any) -> jinja2.Environment:
         get_messages=get_messages,
         shown_jobs=shown_jobs,
     )
-    env.globals.update(_=_gettext, ngettext=_ngettext, language=get_language)
     env.filters.update(
         number=wording.number,
         signed=wording.signed,
@@ -71,3 +61,39 @@ def environment(**options: Any) -> jinja2.Environment:
         moment=_moment,
     )
     return env
+
+
+def _in_language(shared: jinja2.Environment, language: str) -> jinja2.Environment:
+    """A message is trusted HTML. Its values are escaped."""
+    look_up = cache(lambda message: Markup(gettext(message)))
+    look_up_plural = lru_cache(4096)(lambda *forms_and_count: Markup(ngettext(*forms_and_count)))
+
+    def translate(message: str, **values: object) -> Markup:
+        return look_up(message) % values if values else look_up(message)
+
+    def translate_plural(singular: str, plural: str, count: int, **values: object) -> Markup:
+        return look_up_plural(singular, plural, count) % (values | {"count": wording.number(count)})
+
+    env = shared.overlay()
+    env.globals = {
+        **shared.globals,
+        "_": translate,
+        "ngettext": translate_plural,
+        "language": language,
+    }
+    return env
+
+
+class Templates(Jinja2):
+    """Each language has an environment of its own, which looks each text up only once.
+
+    Asking Django every time would make a leaderboard a quarter slower.
+    """
+
+    @property
+    def env(self) -> jinja2.Environment:
+        return self._environments(get_language())
+
+    @env.setter
+    def env(self, shared: jinja2.Environment) -> None:
+        self._environments = cache(partial(_in_language, shared))

@@ -1,13 +1,10 @@
 """What a voter is shown and told. The voting page and the embed both use it."""
 
 from dataclasses import dataclass
-from functools import cache, lru_cache
 from typing import Any
 
-from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.template import engines
-from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from ratings import wording
@@ -68,22 +65,11 @@ def context(target: BallotTarget, receipt: Receipt, message: str) -> dict[str, A
     }
 
 
-@cache
-def _ballot_macros(language: str) -> Any:
-    """Calling a macro skips building a context, which costs as much as rendering.
-
-    Each language has its own, so that its texts are looked up only once.
-    """
-    environment = engines["jinja2"].env  # type: ignore[attr-defined]
-    remembering = {name: lru_cache(512)(environment.globals[name]) for name in ("_", "ngettext")}
-    return environment.get_template("parts/ballots.html").make_module(remembering)
-
-
 def reply(target: BallotTarget, receipt: Receipt) -> HttpResponse:
     """For htmx: the ballots that the page lacks, and a word about the last click."""
-    if settings.DEBUG:
-        _ballot_macros.cache_clear()
-    html = _ballot_macros(get_language()).reply(target, receipt, message(receipt))
+    # Calling a macro skips building a context, which costs as much as rendering.
+    macros = engines["jinja2"].env.get_template("parts/ballots.html").module  # type: ignore[attr-defined]
+    html = macros.reply(target, receipt, message(receipt))
     return HttpResponse(
         html, status=_STATUS.get(receipt.result, 200), headers={"Cache-Control": "no-store"}
     )

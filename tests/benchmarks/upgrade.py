@@ -3,10 +3,11 @@
 import subprocess
 import sys
 import time
+from functools import partial
 
 from tests.benchmarks.fixtures import LARGE_ITEMS, LARGE_VOTES, heading, measured_on, row
 from tests.services import Postgres
-from tests.sites import MANAGE, ROOT, new_database
+from tests.sites import MANAGE, ROOT, new_database, wait_until
 
 FIRST_RELEASE = "f25e683"
 
@@ -14,6 +15,10 @@ FIRST_RELEASE = "f25e683"
 def _ratings(site):
     with site.connect() as database:
         return sorted(database.execute("SELECT * FROM ratings_rating").fetchall())
+
+
+def _is_whole(site):
+    return "the ratings match" in site.run("verify", check=False).stdout
 
 
 def upgrade(fixtures):
@@ -27,13 +32,14 @@ def upgrade(fixtures):
         site = fixtures.contest(LARGE_ITEMS, LARGE_VOTES, command=first, DATABASE_URL=url)
         before = _ratings(site)
 
-        site.command, seconds = MANAGE, 5
+        site.command, seconds = MANAGE, 3
         killed = site.process = site.spawn("configure", "bench")
         time.sleep(seconds)
         assert killed.poll() is None, "it had already finished"
         site.stop()
         site.command = first
-        site.verify()
+        # PostgreSQL keeps the killed transaction's locks until its last statement has finished.
+        wait_until(partial(_is_whole, site), 120, "the first release to open its data")
 
         site.command = MANAGE
         taken, megabytes = measured_on(site, "configure", "bench")
