@@ -19,7 +19,8 @@ bench: .venv/for-testing
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 accuracy: .venv/for-testing
-	$(BIN)/python -m tests.benchmarks.winners
+	$(BIN)/python -m tests.benchmarks.winners headline --runs 500
+	$(BIN)/python -m tests.benchmarks.winners untuned alone attacks flags
 	$(BIN)/python -m tests.benchmarks.leaks
 	$(BIN)/python -m tests.benchmarks.intervals
 	$(BIN)/python -m tests.benchmarks.over_http
