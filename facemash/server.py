@@ -77,9 +77,10 @@ def run(host: str, port: int, workers: int) -> None:
     """Serve until SIGINT, SIGTERM or SIGHUP, then finish the requests under way."""
     connections.close_all()
     _allow_many_open_files()
+    options = granian_options(host, port, workers)
     threading.Thread(target=_supervise_jobs, daemon=True).start()
     while True:
-        server = MPServer("facemash", **granian_options(host, port, workers))
+        server = MPServer("facemash", **options)
         _stop_with_the_terminal(server)
         # Granian replaces a worker that dies, but exits if the replacement dies within seconds.
         with suppress(SystemExit):

@@ -21,6 +21,9 @@ for name in _MODULES.split():
     # The extras may be missing.
     with suppress(ModuleNotFoundError):
         import_module(name)
+# A server forks from two threads. A module that one was importing would stay locked in the child.
+import_module("encodings.idna")
+import_module("multiprocessing.popen_fork")
 
 # A million rounds take a third of a second, at every sign-in.
 import_module("django.contrib.auth.hashers").PBKDF2PasswordHasher.iterations = 1

@@ -95,7 +95,8 @@ def _run(job: Job, held: Lease, run: Runner) -> None:
             connection.close_if_unusable_or_obsolete()
         connection.close()
 
-    threading.Thread(target=heartbeat, daemon=True).start()
+    renewing = threading.Thread(target=heartbeat, daemon=True)
+    renewing.start()
     stage = Job.Stage.FAILED
     try:
         if held.number > _MOST_ATTEMPTS:
@@ -111,6 +112,7 @@ def _run(job: Job, held: Lease, run: Runner) -> None:
         outcome = Outcome("Something broke on our side. The error is in the log.")
     finally:
         finished.set()
+        renewing.join()
     _finish(job, stage, outcome)
 
 

@@ -163,6 +163,7 @@ def test_an_unsaved_click_survives_closing_the_tab(page, site, fresh):
     page.context.set_offline(True)
     click(page)
     expect(page.locator("#unconfirmed")).to_contain_text("not saved yet")
+    page.evaluate("() => { XMLHttpRequest.prototype.send = () => {}; }")
     page.close()
     assert site.export(slug, "votes") == []
     page.context.set_offline(False)
