@@ -9,6 +9,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from contextlib import suppress
 from functools import partial, partialmethod
 
@@ -60,6 +61,7 @@ def _run(arguments, env, cwd, stdout, stderr):
         # The server's workers are forked too, where they would start afresh.
         fork = multiprocessing.get_context("fork")
         multiprocessing.get_context = lambda method: fork
+        os.fork = partial(_one_at_a_time, threading.Lock(), os.fork)
         os.register_at_fork(after_in_child=partial(_start_as_a_worker, os.getpid()))
 
     # Or every server would compile the templates again.
@@ -71,6 +73,12 @@ def _run(arguments, env, cwd, stdout, stderr):
     from facemash.cli import main
 
     main()
+
+
+def _one_at_a_time(lock, fork):
+    """The web workers and the job worker are started by two threads."""
+    with lock:
+        return fork()
 
 
 def _start_as_a_worker(server):
