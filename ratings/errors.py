@@ -39,8 +39,8 @@ def quoted(value: str) -> str:
     return f"“{shown}…”" if len(value) > _LONGEST_QUOTE else f"“{shown}”"
 
 
-def all_quoted(values: list[str]) -> str:
-    return listed([quoted(value) for value in values])
+def all_quoted(values: list[str], most: int = 5) -> str:
+    return listed([quoted(value) for value in values[:most]] + values[most:], most)
 
 
 def check_bytes(size: int, limit: int) -> None:

@@ -43,12 +43,14 @@ LIST_ROWS = 2_000_000
 """Empty rows included: a spreadsheet may save a million of them."""
 VOTES = 10_000_000
 VOTERS = 2_000_000
-COLUMNS = 1_000
-ROW_LENGTH = 2_000_000
-"""Characters in a CSV row or a JSON value. Arena logs carry whole conversations."""
-JSON_NESTING = 50
+"""Also the groups of a log."""
+COLUMNS = 20_000
+"""More than a spreadsheet can hold."""
+ROW_LENGTH = 10_000_000
+"""Characters in a CSV row or a JSON record. Arena logs carry whole conversations."""
 
 TITLE_LENGTH = 500
-DESCRIPTION_LENGTH = 2_000
+DESCRIPTION_LENGTH = 100_000
+ENTRY_DESCRIPTION_LENGTH = 2_000
 NAME_LENGTH = 200
 LINK_LENGTH = 2_000

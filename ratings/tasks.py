@@ -1,21 +1,21 @@
 """Which function each kind of job runs, and what the owner is then told."""
 
-import json
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any, BinaryIO, cast
+from collections.abc import Callable
+from typing import Any
 
+import msgspec
 from django.contrib.sessions.models import Session
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils import timezone
 
 from ratings.editing import contests
-from ratings.errors import InvalidInput, Refusal
 from ratings.formats import workbooks
-from ratings.formats.item_lists import Row
-from ratings.imports import item_import, vote_import
+from ratings.imports import uploads
+from ratings.imports.item_import import import_items
+from ratings.imports.taking_back import take_back
+from ratings.imports.uploads import Upload
 from ratings.jobs import queue, worker
 from ratings.jobs.progress import Progress
 from ratings.jobs.queue import Outcome
@@ -36,10 +36,11 @@ def start_worker() -> None:
     worker.start(run, tidy)
 
 
-def submit(contest: Contest, kind: Job.Kind, label: str, *, quick: bool, **arguments: Any) -> None:
+def submit(contest: Contest, kind: Job.Kind, label: str, *, quick: bool, **arguments: Any) -> Job:
     """Queue an owner's job. A quick one runs at once, unless it must wait its turn."""
     job = Job(contest=contest, kind=kind, label=label, arguments=arguments)
     queue.submit(job, run if quick else None)
+    return job
 
 
 def run(job: Job, progress: Progress) -> Outcome:
@@ -68,38 +69,28 @@ def tidy() -> None:
         queue.request(contest, Job.Kind.ERASE)
 
 
-@contextmanager
-def _upload(path: str) -> Iterator[BinaryIO]:
-    """The file is dropped once its job has an outcome. After an outage it is needed again."""
-    if not default_storage.exists(path):
-        raise InvalidInput("That upload has been used already, or has expired.")
-    try:
-        with default_storage.open(path) as stored:
-            yield cast(BinaryIO, stored.file)
-    except Refusal:
-        default_storage.delete(path)
-        raise
-    default_storage.delete(path)
-
-
 def _add_files(contest: Contest, progress: Progress, name: str, path: str) -> Outcome:
-    with _upload(path) as file:
-        added = item_import.import_items(contest, [(name, file)], progress)
+    with uploads.opened(path) as file:
+        added = import_items(contest, [(name, file)], progress)
+    # Only now, since after an outage the file is needed again.
+    default_storage.delete(path)
     return Outcome(added.summary(), added.details())
 
 
-def _add_rows(contest: Contest, progress: Progress, path: str) -> Outcome:
-    added = item_import.ItemImport()
-    with _upload(path) as file:
-        item_import.add_rows(contest, [Row(*row) for row in json.load(file)], added, progress)
-    return Outcome(added.summary(), added.details())
+def _preview(contest: Contest, progress: Progress, holds: str, held: object) -> Outcome:
+    shown = uploads.preview(contest, holds, msgspec.convert(held, list[Upload]), progress)
+    return Outcome(details=[msgspec.to_builtins(shown)])
 
 
-def _add_votes(contest: Contest, progress: Progress, name: str, path: str) -> Outcome:
-    with _upload(path) as file:
-        log = vote_import.read_log(name, file, progress)
-        added = vote_import.import_votes(contest, log, progress=progress)
-    return Outcome(added.summary(), log.notes)
+def _import(
+    contest: Contest, progress: Progress, holds: str, held: object, fingerprint: str
+) -> Outcome:
+    waiting = msgspec.convert(held, list[Upload])
+    return Outcome(uploads.apply(contest, holds, waiting, fingerprint, progress))
+
+
+def _take_back(contest: Contest, progress: Progress, import_id: int) -> Outcome:
+    return _with_count(contest, take_back(contest, import_id, progress))
 
 
 def _set_k(contest: Contest, progress: Progress, fixed_k: float | None) -> Outcome:
@@ -149,8 +140,9 @@ _ROUTINE_TASKS: dict[str, Callable[[Contest], None]] = {
 }
 _OWNERS_TASKS: dict[str, Callable[..., Outcome]] = {
     Job.Kind.ADD_FILES: _add_files,
-    Job.Kind.ADD_ROWS: _add_rows,
-    Job.Kind.ADD_VOTES: _add_votes,
+    Job.Kind.PREVIEW: _preview,
+    Job.Kind.IMPORT: _import,
+    Job.Kind.TAKE_BACK: _take_back,
     Job.Kind.SET_K: _set_k,
     Job.Kind.SET_EXCLUDED: _set_excluded,
     Job.Kind.CLEAR_VOTES: _clear_votes,

@@ -7,6 +7,7 @@ from PIL import Image
 
 from ratings import tasks
 from ratings.editing import contests
+from ratings.formats.reading import Choices, Reading
 from ratings.formats.vote_logs import read_votes
 from ratings.imports.item_import import import_items
 from ratings.imports.vote_import import import_votes
@@ -22,7 +23,8 @@ def make_contest(items=4, *, pictures=0, slug="test", **fields):
     files = [(f"secret_name_{n + 1}.jpg", io.BytesIO(jpeg(n))) for n in range(pictures)]
     if titles:
         files.append(("items.txt", io.BytesIO("\n".join(titles).encode())))
-    assert not import_items(contest, files).problems
+    outcome = import_items(contest, files)
+    assert not outcome.problems + outcome.refused
     return reloaded(contest)
 
 
@@ -42,7 +44,9 @@ def jpeg(shade, size=(64, 48)):
 
 
 def add_log(contest, text, fixed_k=None, name="votes.csv"):
-    return import_votes(contest, read_votes(name, io.BytesIO(text.encode())), fixed_k)
+    """Every row is a new vote, whatever the contest has."""
+    reading = Reading(name, Choices({"repeats": "all"}))
+    return import_votes(contest, read_votes(io.BytesIO(text.encode()), reading), reading, fixed_k)
 
 
 def add_votes(contest, votes, fixed_k=None):

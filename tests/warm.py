@@ -61,7 +61,7 @@ def _run(arguments, env, cwd, stdout, stderr):
         # The server's workers are forked too, where they would start afresh.
         fork = multiprocessing.get_context("fork")
         multiprocessing.get_context = lambda method: fork
-        os.fork = partial(_one_at_a_time, threading.Lock(), os.fork)
+        fork.Process.start = partialmethod(_one_at_a_time, threading.Lock(), fork.Process.start)
         os.register_at_fork(after_in_child=partial(_start_as_a_worker, os.getpid()))
 
     # Or every server would compile the templates again.
@@ -75,10 +75,10 @@ def _run(arguments, env, cwd, stdout, stderr):
     main()
 
 
-def _one_at_a_time(lock, fork):
-    """The web workers and the job worker are started by two threads."""
+def _one_at_a_time(process, lock, start):
+    """Two threads start workers. Two that held each other's pipes would outlive the server."""
     with lock:
-        return fork()
+        start(process)
 
 
 def _start_as_a_worker(server):

@@ -6,6 +6,7 @@ import numpy as np
 from django.db import transaction
 
 from ratings.editing import contests
+from ratings.formats.reading import Reading
 from ratings.formats.vote_logs import VoteLog
 from ratings.imports.item_import import import_items
 from ratings.imports.vote_import import import_votes
@@ -30,7 +31,7 @@ def make_demo() -> None:
         posters = _contest("Posters", "Which would you hang on your wall?", simulated=True)
         import_items(posters, [_FOLDER / "posters"])
         titles = list(posters.items.order_by("number").values_list("title", flat=True))
-        import_votes(posters, _simulated_votes(titles))
+        import_votes(posters, _simulated_votes(titles), Reading("Simulated votes"))
 
 
 def _contest(title: str, question: str, *, simulated: bool = False) -> Contest:
@@ -42,12 +43,13 @@ def _simulated_votes(titles: list[str]) -> VoteLog:
     log = simulated.contest(len(titles), _DEVIATION, _VOTES, seed=3).log
     return VoteLog(
         titles=titles,
-        ids=None,
+        ids=[""] * len(titles),
+        groups=[""],
+        group=np.zeros(_VOTES, np.int32),
         voters=[f"Simulated voter {number + 1}" for number in range(_VOTERS)],
         left=log.left.astype(np.int32),
         right=log.right.astype(np.int32),
         outcome=log.outcome.astype(np.int8),
         voter=np.arange(_VOTES, dtype=np.int32) * _VOTERS // _VOTES,
         time=np.full(_VOTES, np.nan),
-        notes=[],
     )

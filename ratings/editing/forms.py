@@ -171,6 +171,12 @@ class ItemForm(ChangesForm):
 
 
 class EntryForm(ItemForm):
+    description = forms.CharField(
+        label=gettext_lazy("Description"),
+        required=False,
+        max_length=limits.ENTRY_DESCRIPTION_LENGTH,
+        widget=forms.Textarea({"rows": 3}),
+    )
     picture_file = forms.FileField(
         label=gettext_lazy("Picture"),
         required=False,
@@ -190,7 +196,6 @@ class EntryForm(ItemForm):
     class Meta(ItemForm.Meta):
         labels = {
             "title": gettext_lazy("Title"),
-            "description": gettext_lazy("Description"),
             "author": gettext_lazy("Your name"),
         }
 

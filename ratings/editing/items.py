@@ -1,20 +1,21 @@
 """Adding, editing, retiring and deleting items. No vote is ever touched."""
 
-from collections.abc import Mapping, Sequence
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from django.contrib.admin.models import LogEntry
 from django.contrib.contenttypes.models import ContentType
 from django.db import connection
-from django.db.models import QuerySet, TextField
-from django.db.models.functions import Cast
+from django.db.models import QuerySet, TextField, Value
+from django.db.models.functions import Cast, Concat
 
 from ratings import limits
 from ratings.errors import N_, InvalidInput
-from ratings.formats.folding import folded
+from ratings.formats.folding import folded, plain
 from ratings.jobs.progress import Activity
 from ratings.models import Contest, ContestCounters, File, Item, ItemReport, Status
-from ratings.models.database import batches, insert_columns, locked
+from ratings.models.database import batches, id_list, insert_columns, locked
 from ratings.storage import files
 from ratings.voting.staging import StagedChange
 
@@ -24,6 +25,7 @@ EditStatements = dict[tuple[str, ...], list[tuple[Any, ...]]]
 """For each set of columns, rows of their new values followed by the item's id."""
 
 _KEPT_ON_DELETION = ("pk", "contest_id", "number", "competitor", "group")
+_DELETED_TITLE = "Deleted item "
 _STAGE_BATCH = 1000
 
 
@@ -52,20 +54,29 @@ def add(contest: Contest, item: Item) -> bool:
     return True
 
 
+def title_digest(title: str) -> str:
+    return hashlib.blake2b(plain(title).encode(), digest_size=16).hexdigest()
+
+
 def edit(item: Item, text: Mapping[str, str]) -> None:
-    """Change some of `TEXT_FIELDS`, and no others."""
-    statements = edit_statements({item.pk: text})
+    """Correct some of `TEXT_FIELDS` by hand, and no others."""
+    values: dict[str, str | None] = {name: text[name] for name in TEXT_FIELDS if name in text}
+    if not values:
+        return
     with locked(item.contest) as counters:
-        save_edits(counters, statements)
-
-
-def edit_statements(edits: Mapping[int, Mapping[str, str]]) -> EditStatements:
-    """From new text by item id. It is worked out apart from `save_edits`, which holds up votes."""
-    statements: EditStatements = {}
-    for pk, text in edits.items():
-        values: dict[str, str | None] = {name: text[name] for name in TEXT_FIELDS if name in text}
+        before = Item.objects.get(pk=item.pk)
+        values["corrected"] = " ".join(sorted({*(before.corrected or "").split(), *values}))
+        if "title" in text:
+            values["first_title"] = before.first_title or title_digest(before.title)
         if "author" in text:
             values["author_key"] = author_key(text["author"])
+        save_edits(counters, edit_statements({item.pk: values}))
+
+
+def edit_statements(edits: Mapping[int, Mapping[str, Any]]) -> EditStatements:
+    """From values by item id. It is worked out apart from `save_edits`, which holds up votes."""
+    statements: EditStatements = {}
+    for pk, values in edits.items():
         if values:
             statements.setdefault(tuple(values), []).append((*values.values(), pk))
     return statements
@@ -74,7 +85,7 @@ def edit_statements(edits: Mapping[int, Mapping[str, str]]) -> EditStatements:
 def save_edits(counters: ContestCounters, statements: EditStatements) -> None:
     with connection.cursor() as cursor:
         for columns, rows in statements.items():
-            changes = ", ".join(f"{column} = %s" for column in columns)
+            changes = ", ".join(f'"{column}" = %s' for column in columns)
             where = f"id = %s AND status != '{Status.DELETED.value}'"
             cursor.executemany(f"UPDATE {Item._meta.db_table} SET {changes} WHERE {where}", rows)
     counters.note_changed_items()
@@ -85,21 +96,37 @@ def set_status(item: Item, status: Status) -> None:
     own_file = File.objects.filter(name=item.file_id or "")
     with locked(item.contest) as counters:
         row = Item.objects.filter(pk=item.pk)
-        before = row.get().status
+        stored = row.get()
+        before = stored.status
         if before == Status.DELETED:
             return
         counters.note_changed_items((status == Status.ACTIVE) - (before == Status.ACTIVE))
         if status == Status.DELETED:
-            # The row stays, with nothing but its numbers, because votes name it.
+            # The row stays, with nothing but its numbers and a digest, because votes name it.
             kept = {name: getattr(item, name) for name in _KEPT_ON_DELETION}
-            title = f"Deleted item {item.number}"
-            Item(title=title, **kept).save()
+            title = f"{_DELETED_TITLE}{item.number}"
+            first_title = stored.first_title or title_digest(stored.title)
+            Item(title=title, first_title=first_title, **kept).save()
             admin_history(row).update(object_repr=title)
             files.give_up(own_file)
         row.update(status=status)
         if status != Status.ACTIVE:
             ItemReport.objects.filter(item=item).delete()
     files.try_to_erase(own_file)
+
+
+def retire(counters: ContestCounters, numbers: Iterable[int]) -> None:
+    chosen = Item.objects.filter(contest=counters.pk, number__in=id_list(numbers))
+    counters.note_changed_items(-chosen.filter(status=Status.ACTIVE).update(status=Status.RETIRED))
+
+
+def delete_bare(counters: ContestCounters, numbers: Iterable[int]) -> None:
+    """Delete items that are nothing but a title. Ballots may name them, so their rows stay."""
+    chosen = Item.objects.filter(contest=counters.pk, number__in=id_list(numbers))
+    counters.note_changed_items(-chosen.filter(status=Status.ACTIVE).count())
+    ItemReport.objects.filter(item__in=chosen).delete()
+    title = Concat(Value(_DELETED_TITLE), Cast("number", TextField()), output_field=TextField())
+    chosen.update(status=Status.DELETED, title=title, source_id=None)
 
 
 def admin_history(rows: QuerySet[Any]) -> QuerySet[LogEntry]:

@@ -7,11 +7,12 @@ from django.db.models import Q
 
 from ratings.formats.writing import Chunks, text_for, written
 from ratings.jobs.progress import Activity, Progress, no_progress
-from ratings.models import Choice, Contest
+from ratings.models import Choice, Contest, Rating, Status
 from ratings.models.database import consistent_read, rows_of
 from ratings.results import competitors
 from ratings.voting import vote_log
 from ratings.voting.counting import STAGED, VALID, VOID_REASON
+from ratings.wording import counted
 
 VOTE_COLUMNS = ("left", "right", "winner", "left_id", "right_id", "voter", "time")
 
@@ -34,9 +35,12 @@ def votes_file(
             people.values_list("pk", "name", "imported", "void")
         ):
             if everything or not reason:
-                names[pk], void[pk] = text(name) if name or imported else f"voter-{pk}", reason
+                names[pk], void[pk] = text(vote_log.voter_name(pk, name, imported)), reason
+        groups = {
+            n: text(title) for n, title in rows_of(contest.groups.values_list("number", "title"))
+        }
     winners = dict(Choice.choices)
-    columns = ["id", "left", "right", "choice", "voter", "time", "undone"]
+    columns = ["id", "left", "right", "choice", "voter", "time", "undone", "group"]
     wanted = Q() if everything else VALID
 
     def chunks() -> Chunks:
@@ -53,13 +57,36 @@ def votes_file(
                     _iso(time),
                 )
                 + (("undone" if undone else void[voter],) if everything else ())
-                for _, left, right, choice, voter, time, undone in rows
+                + ((groups.get(group),) if groups else ())
+                for _, left, right, choice, voter, time, undone, group in rows
                 if voter in names
             ]
             done += len(rows)
             progress(Activity.WRITING_VOTES, done, None if everything else contest.counters.votes)
 
-    return written((*VOTE_COLUMNS, "void") if everything else VOTE_COLUMNS, chunks(), file_format)
+    more = [name for name, is_there in {"void": everything, "group": groups}.items() if is_there]
+    return written([*VOTE_COLUMNS, *more], chunks(), file_format)
+
+
+def left_behind(contest: Contest) -> list[str]:
+    """What a contest that is made from the exported votes alone would not share with this one."""
+    notes = []
+    if fixed_k := contest.counters.fixed_k:
+        notes.append(
+            f"The fixed K of {fixed_k:g} does not travel with the votes. For the same ratings, "
+            f"set it where you import them, as with --k {fixed_k:g}."
+        )
+    if retired := contest.items.filter(status=Status.RETIRED).count():
+        notes.append(
+            f"The votes do not say that {counted(retired, 'item is', 'items are')} retired, so "
+            "they would be ranked again. Importing the exported items first keeps them retired."
+        )
+    gone = contest.items.filter(status=Status.DELETED).values("number")
+    if Rating.objects.filter(contest=contest, competitor__in=gone).exists():
+        notes.append(
+            "The votes also name deleted items, which would be ranked under their numbers."
+        )
+    return notes
 
 
 def _iso(time: float | None) -> str | None:

@@ -1,224 +1,192 @@
-"""Reads a list of items: lines of text, CSV, a workbook, or cells pasted from a spreadsheet."""
+"""Reads a list of items from a table."""
 
-import io
 import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
-from itertools import chain
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, compress
 from typing import BinaryIO
 from urllib.parse import urlsplit
 
 from ratings import limits
 from ratings.errors import InvalidInput, all_quoted, check_bytes, check_length, quoted
-from ratings.formats.cells import unescape
-from ratings.formats.item_columns import (
-    CODE_FENCE,
-    columns_by_content,
-    columns_by_name,
-    find_header,
-    find_lone_header,
-)
-from ratings.formats.tables import (
-    BadQuotes,
-    Header,
-    Rows,
-    Sheet,
-    check_distinct,
-    column_key,
-    open_sheet,
-    rows_below,
-)
-from ratings.formats.text import extension_of, one_line, size_of, tidy
+from ratings.formats.folding import plain
+from ratings.formats.headers import BULLET, column_key, made_distinct
+from ratings.formats.reading import Reading, Unclear
+from ratings.formats.roles import Roles, assign_roles, chosen_roles, show_roles, unused_names
+from ratings.formats.tables import Names, Table, open_table
+from ratings.formats.text import one_line, plain_id, size_of, tidy
+from ratings.formats.vote_columns import is_vote_log
 from ratings.wording import counted
 
-_NO_SEPARATOR = "\x1f"
-"""A control character that lists do not hold, for reading a whole line as one cell."""
-_BULLET = re.compile(r"(?:[-*+•◦▪‣·–]|(\d{1,6})[.)])\s+(?=\S)")
+RETIRED_COLUMN = "retired_from_contest"
+"""No other program's column is called so, and none of theirs may retire an item."""
+SOURCE_ID_COLUMN = "source_id"
+ITEM_COLUMNS = ("id", "title", "description", "link", "author", "file")
+"""Those that every exported list starts with."""
+
+NAMES: Names = {
+    role: keys.split()
+    for role, keys in {
+        "title": "title titles item items idea ideas itemtitle itemname ideatext ideatitle "
+        "projecttitle projectname name names summary",
+        "description": "description descriptions details summary caption itemdescription "
+        "projectdescription abouttheproject",
+        "link": "link url website links uri submissionurl letterboxduri",
+        "author": "author photographer artist creator submittedby credit by",
+        "file": "file picture picturefilename picturefile filename image imagefilename imagefile "
+        "photo photofilename photofile",
+        "id": "id",
+        "retired": column_key(RETIRED_COLUMN),
+    }.items()
+}
+_EDITION_NAMES = ("year", "edition", "version")
+_WORD = re.compile(r"[^\W\d_]{3}")
 
 
-@dataclass(frozen=True)
+class IsVoteLog(InvalidInput):
+    def __init__(self) -> None:
+        super().__init__("This is a vote log, not a list of items. Add it as votes.")
+
+
+@dataclass(slots=True)
 class Row:
     title: str
     description: str = ""
     link: str = ""
     author: str = ""
-    picture: str = ""
+    file: str = ""
     """A file name, with any folders."""
+    id: str = ""
+    columns: tuple[tuple[str, str], ...] = ()
+    """The names and values of its other cells."""
+    retired: bool = False
 
 
-@dataclass(frozen=True)
-class ItemList:
-    rows: list[Row]
-    columns: list[str]
-    """The fields of Row that the list has a column for."""
-    notes: list[str]
-    """What was ignored or assumed."""
-
-
-def read_items(name: str, file: BinaryIO, *, found_among_pictures: bool = False) -> ItemList:
+def read_items(
+    file: BinaryIO, reading: Reading, *, found_among_pictures: bool = False
+) -> list[Row]:
     """`found_among_pictures` is that of the list's Source."""
     check_bytes(size_of(file), limits.LIST_BYTES)
-    with open_sheet(file, find_header) as sheet:
-        is_csv = extension_of(name) in ("csv", "tsv", "tab", "xls")
-        items = _read(sheet, is_csv=is_csv and not sheet.from_workbook)
-    if found_among_pictures and not any(row.picture for row in items.rows):
-        raise InvalidInput(
-            "It lies among pictures but has no “picture” column, so it was not read as a list. "
-            "If it is one, add it by itself."
+    with open_table(file, reading, NAMES) as table:
+        chosen = chosen_roles(table, reading)
+        roles = assign_roles(table, chosen, NAMES)
+        if found_among_pictures and "file" not in roles:
+            raise InvalidInput(
+                "It lies among pictures but has no “file” column, so it was not read as a list. "
+                "If it is one, add it by itself."
+            )
+        if "title" not in (*chosen.values(), *map(column_key, table.headings)):
+            _refuse_vote_log(table, reading)
+        _settle_title(table, reading, roles, chosen)
+        show_roles(table, reading, roles)
+        rows = _rows(table, roles, reading.notes)
+    if not rows:
+        raise InvalidInput(" ".join(["The list holds no items.", *reading.notes]))
+    if table.is_lines:
+        _remove_bullets(rows, reading.notes)
+    _tell_namesakes_apart(rows, reading.notes)
+    return rows
+
+
+def _refuse_vote_log(table: Table, reading: Reading) -> None:
+    ways = {"votes": "Votes", "items": "Items"}
+    text = "Its columns are those of a vote log. What does it hold?"
+    if is_vote_log(table) and reading.ask("holds", text, ways, "votes") == "votes":
+        raise IsVoteLog
+
+
+def _settle_title(table: Table, reading: Reading, roles: Roles, chosen: dict[int, str]) -> None:
+    title = table.names[roles["title"]] if "title" in roles else ""
+    if column_key(title) == "summary" and "file" in roles and roles["title"] not in chosen:
+        roles.setdefault("description", roles.pop("title"))
+    elif title and column_key(title) != "title" and len(table.names) > 1:
+        reading.notes.append(f"Took the column {quoted(title)} as the titles.")
+    if roles.keys() & {"title", "file"}:
+        return
+    filled = [at for at in range(len(table.names)) if any(row[at] for row in table.top)]
+    if not roles and (len(table.names) == 1 or (len(filled) < 2 and not any(table.headings))):
+        roles["title"] = filled[0] if filled else 0
+        return
+    show_roles(table, reading, roles)
+    wordy = [at for at in filled if any(_WORD.search(row[at]) for row in table.top)]
+    spare = [table.names[at] for at in wordy if at not in roles.values()]
+    raise Unclear(
+        "Which column holds the titles?",
+        [
+            *((["--column", f"title={name}"], "") for name in spare[:3] or ["COLUMN"]),
+            (["--header", "0", "--column", "title=1"], "if no row names the columns"),
+        ],
+    )
+
+
+def _rows(table: Table, roles: Roles, notes: list[str]) -> list[Row]:
+    unused = unused_names(table, roles)
+    if unused:
+        notes.append(
+            f"Kept {counted(len(unused), 'column')} that voters do not see: "
+            f"{all_quoted(unused, 50)}."
         )
-    return items
-
-
-def read_pasted(text: str) -> ItemList:
-    if len(text) > limits.LIST_BYTES:
-        raise InvalidInput(
-            f"The list is longer than {limits.LIST_BYTES:,} characters. Split it up."
-        )
-    return _read(Sheet(io.StringIO(text, newline="")), is_csv=False)
-
-
-def _read(sheet: Sheet, *, is_csv: bool) -> ItemList:
-    header = sheet.header(find_header)
-    if header and not _is_surely_header(header, sheet, is_csv=is_csv):
-        header = None
-    separator = header.separator if header else _separator(sheet, is_csv=is_csv)
-    plain_lines = separator == _NO_SEPARATOR and not is_csv
-    try:
-        items = _read_table(sheet, header, separator, is_csv=is_csv, quotes=not plain_lines)
-    except BadQuotes:
-        # Typed lines and copied cells leave a title such as “"Heroes" (live)” unquoted.
-        if separator not in ("\t", _NO_SEPARATOR):
-            raise
-        items = _read_table(sheet, header, separator, is_csv=is_csv, quotes=False)
-    if not items.rows:
-        raise InvalidInput(" ".join(["The list holds no items.", *items.notes]))
-    return _without_bullets(items) if plain_lines else items
-
-
-def _is_surely_header(header: Header, sheet: Sheet, *, is_csv: bool) -> bool:
-    """The line "Name, rank and number" may be an item, but "name,author" is not."""
-    if sheet.from_workbook or header.separator == "\t":
-        return True
-    if len(columns_by_name(header.cells, [])) > 1:
-        return True
-    below = sheet.top(header.separator)[header.row :]
-    has_title = "title" in map(column_key, header.cells)
-    return is_csv and (has_title or not below or any(len(row) > 1 for row in below))
-
-
-def _separator(sheet: Sheet, *, is_csv: bool) -> str:
-    """What separates the cells of a list that names no columns, if anything does."""
-    if sheet.from_workbook:
-        return ","
-    if find_lone_header(sheet.top(_NO_SEPARATOR)) is not None:
-        return _NO_SEPARATOR
-    lines = [row[0] for row in sheet.top(_NO_SEPARATOR) if row and row[0].strip()]
-    if all(_BULLET.match(line.strip()) for line in lines):
-        return _NO_SEPARATOR
-    for separator in sheet.separators if is_csv else "\t":
-        rows = [row for row in sheet.top(separator) if "".join(row).strip()]
-        if separator == "\t":
-            # Tabs before the text only indent it.
-            if 2 * sum(any(row[:-1]) for row in rows) > len(rows):
-                return separator
-        # A program separates every row alike. A person writes "Smith, John" or "1,000 ways".
-        elif len(set(map(len, rows))) == 1 and len(rows[0]) > 1:
-            as_programs_do = re.compile(rf"{re.escape(separator)}(?! |\d\d\d\b)")
-            if any(map(as_programs_do.search, lines)):
-                return separator
-    return _NO_SEPARATOR
-
-
-def _read_table(
-    sheet: Sheet, header: Header | None, separator: str, *, is_csv: bool, quotes: bool
-) -> ItemList:
-    top = sheet.top(separator)
-    if max(map(len, top), default=0) > limits.COLUMNS:
-        raise InvalidInput(
-            f"The list has more than {limits.COLUMNS:,} columns. Delete unused ones."
-        )
-    if header is None and (index := find_lone_header(top)) is not None:
-        header = Header(index + 1, top[index], separator)
-    runs = sheet.rows(separator, quotes=quotes)
-    if header:
-        columns = columns_by_name(header.cells, top[header.row :])
-        check_distinct(header, (column_key(header.cells[index]) for index in columns.values()))
-        notes = _notes_on_header(header, columns, top)
-        runs = rows_below(header, runs)
-    elif separator == _NO_SEPARATOR:
-        columns, notes = {"title": 0}, []
-    else:
-        columns = columns_by_content(top) or {"title": 0}
-        notes = _notes_on_guess(columns, top)
-    if "title" not in columns and "picture" not in columns:
-        raise InvalidInput("The list has no column of titles. Call one “title”.")
-    rows, untitled = [], []
-    for number, cells in _filled_rows(runs):
+    spare = [at for at in range(len(table.names)) if at not in roles.values()]
+    others = dict(
+        zip(spare, made_distinct((table.names[at] for at in spare), ITEM_COLUMNS), strict=True)
+    )
+    rows: list[Row] = []
+    untitled = []
+    for number, cells in _filled_rows(table):
         try:
-            row = _row(cells, columns, unescape if is_csv else str)
+            row = _row({role: table.unescape(cells.get(at, "")) for role, at in roles.items()})
         except InvalidInput as error:
-            raise InvalidInput(f"Row {number:,}: {error}") from error
-        if row.title or row.picture:
-            rows.append(row)
-        else:
+            table.bad_rows.add(number, str(error))
+            continue
+        if not (row.title or row.file):
             untitled.append(number)
+            continue
+        if not rows:
+            # The first item keeps its empty cells too, and with them the order of the columns.
+            cells = {at: cells.get(at, "") for at in spare if at in cells or table.headings[at]}
+        row.columns = tuple(
+            (others[at], tidy(table.unescape(cell))) for at, cell in cells.items() if at in others
+        )
+        rows.append(row)
+    table.bad_rows.refuse_if_any()
     if untitled:
         notes.append(
-            f"Left out {counted(len(untitled), 'row')} with no title, "
-            f"starting at row {untitled[0]:,}."
+            f"Left out {counted(len(untitled), table.row_word)} with no title, "
+            f"starting at {table.row_word} {untitled[0]:,}."
         )
-    return ItemList(rows, list(columns), [*sheet.notes, *notes])
+    return rows
 
 
-def _filled_rows(runs: Iterable[tuple[int, Rows]]) -> Iterator[tuple[int, list[str]]]:
-    count = 0
+def _filled_rows(table: Table) -> Iterator[tuple[int, dict[int, str]]]:
+    """Each row's number, and its filled cells by position."""
+    count, positions = 0, range(len(table.names))
+    runs = table.runs(positions)
     for number, cells in chain.from_iterable(enumerate(rows, first) for first, rows in runs):
         if number > limits.LIST_ROWS:
             raise InvalidInput(
                 f"The list has more than {limits.LIST_ROWS:,} rows. Delete empty ones."
             )
-        if (content := "".join(cells).strip()) and not content.startswith(CODE_FENCE):
+        if filled := {at: cells[at] for at in compress(positions, cells) if cells[at].strip()}:
             count += 1
             if count > limits.ITEMS:
                 raise InvalidInput(f"The list has more than {limits.ITEMS:,} items. Split it up.")
-            yield number, cells
+            yield number, filled
 
 
-def _notes_on_header(header: Header, columns: dict[str, int], top: Rows) -> list[str]:
-    notes = []
-    if above := [cells for cells in top[: header.row - 1] if "".join(cells).strip()]:
-        notes.append(f"Ignored {counted(len(above), 'row')} above the column names.")
-    if "title" in columns and column_key(name := header.cells[columns["title"]]) != "title":
-        notes.append(f"Took the column {quoted(name)} as the titles.")
-    elif len(header.cells) == 1:
-        notes.append(f"Took {quoted(header.cells[0])} as the column's name, not as an item.")
-    used = columns.values()
-    if unused := [name for i, name in enumerate(header.cells) if i not in used and name.strip()]:
-        notes.append(f"Ignored {counted(len(unused), 'column')}: {all_quoted(unused)}.")
-    return notes
+def _row(given: dict[str, str]) -> Row:
+    def line(role: str, limit: int) -> str:
+        return check_length(one_line(given[role]), limit, role) if role in given else ""
 
-
-def _notes_on_guess(columns: dict[str, int], top: Rows) -> list[str]:
-    if all(len(cells) < 2 for cells in top):
-        return []
-    guesses = ", ".join(f"column {index + 1} as the {field}" for field, index in columns.items())
-    return [
-        f"Found no column names, so took every row as an item, with {guesses}. To choose, "
-        "name the columns in the first row: title, description, link, author, picture."
-    ]
-
-
-def _row(cells: list[str], columns: dict[str, int], unescape: Callable[[str], str]) -> Row:
-    given = {field: unescape(cells[i]) for field, i in columns.items() if i < len(cells)}
-    picture = one_line(given.get("picture", ""))
-    title = one_line(given.get("title", ""))
     description = tidy(given.get("description", ""))
     return Row(
-        check_length(title, limits.TITLE_LENGTH, "title"),
-        check_length(description, limits.DESCRIPTION_LENGTH, "description"),
-        check_length(_link(one_line(given.get("link", ""))), limits.LINK_LENGTH, "link"),
-        check_length(one_line(given.get("author", "")), limits.NAME_LENGTH, "author"),
-        check_length(picture, limits.TITLE_LENGTH, "picture's name"),
+        title=line("title", limits.TITLE_LENGTH),
+        description=check_length(description, limits.DESCRIPTION_LENGTH, "description"),
+        link=check_length(_link(line("link", limits.LINK_LENGTH)), limits.LINK_LENGTH, "link"),
+        author=line("author", limits.NAME_LENGTH),
+        file=line("file", limits.LINK_LENGTH),
+        id=plain_id(line("id", limits.NAME_LENGTH)),
+        retired=line("retired", limits.NAME_LENGTH).lower() in ("true", "yes", "1"),
     )
 
 
@@ -239,13 +207,43 @@ def _link(text: str) -> str:
     return link.replace(" ", "%20")
 
 
-def _without_bullets(items: ItemList) -> ItemList:
+def _remove_bullets(rows: list[Row], notes: list[str]) -> None:
     """Only where every line has one, and any numbers count up: "1. FC Köln" is a title."""
-    rows = []
-    for position, row in enumerate(items.rows, 1):
-        bullet = _BULLET.match(row.title)
-        if len(items.rows) < 2 or not bullet or int(bullet[1] or position) != position:
-            return items
-        rows.append(Row(row.title[bullet.end() :]))
-    note = "Removed the bullet or number that starts each line."
-    return replace(items, rows=rows, notes=[*items.notes, note])
+    titles = []
+    for position, row in enumerate(rows, 1):
+        bullet = BULLET.match(row.title)
+        if len(rows) < 2 or not bullet or int(bullet[1] or position) != position:
+            return
+        titles.append(row.title[bullet.end() :])
+    for row, title in zip(rows, titles, strict=True):
+        row.title = title
+    notes.append("Removed the bullet or number that starts each line.")
+
+
+def _tell_namesakes_apart(rows: list[Row], notes: list[str]) -> None:
+    """Only by a year or the like. Any other column might name an author, and ballots are blind."""
+    alike = defaultdict(list)
+    for row in rows:
+        if (row.columns or row.author or row.id) and not row.file:
+            alike[plain(row.title), row.description].append(row)
+    told, untold = [], []
+    for twins in alike.values():
+        if len({(row.id, row.author, *filter(all, row.columns)) for row in twins}) < 2:
+            continue
+        editions = [
+            next((value for name, value in row.columns if column_key(name) in _EDITION_NAMES), "")
+            for row in twins
+        ]
+        if len(set(editions)) == 1:
+            untold.append(twins[0].title)
+            continue
+        told.append(twins[0].title)
+        for row, edition in zip(twins, editions, strict=True):
+            row.description = "\n".join(filter(None, [edition, row.description]))
+    if told:
+        notes.append(f"Put the year or version under {all_quoted(told)}, for voters to tell apart.")
+    if untold:
+        notes.append(
+            f"Several rows are called {all_quoted(untold)}, and will look the same to voters. "
+            "Choose another column as the title or description, if one tells them apart."
+        )

@@ -1,85 +1,104 @@
 """JSON and JSON Lines, streamed as a table with one row for each object."""
 
-from collections.abc import Container, Iterator
+import json
+import math
+import re
+from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import Any, TextIO
 
-import ijson
-
 from ratings import limits
 from ratings.errors import InvalidInput, quoted
-from ratings.formats.tables import Batch, column_key
+from ratings.formats.separated import Runs
 
 _BLOCK = 64_000
-_BATCH = 500
-_SHAPE = 'The JSON must be a list of objects, or one object a line: {"left": …, "right": …}.'
+_RUN_ROWS, _RUN_CELLS = 500, 100_000
+_BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
+_SHAPE = 'The JSON must be a list of objects, or one object a line: {"title": …}.'
+
+# Python's own parser takes the NaN and the lone surrogates that real logs hold.
+_decode = json.JSONDecoder(strict=False).raw_decode
 
 
-def json_batches(text: TextIO, wanted: Container[str]) -> Iterator[Batch]:
-    """Only the `wanted` column keys are kept, so a log's other content costs no memory."""
-    records = _records(text, wanted)
-    first = 1
-    while run := list(islice(records, _BATCH)):
-        keys = set[str]().union(*run)
-        yield Batch(first, len(run), {key: [row.get(key, "") for row in run] for key in keys})
+def json_columns(text: TextIO) -> dict[str, int]:
+    """The position of every key. One that is spelled with other capitals later keeps its place."""
+    positions: dict[str, int] = {}
+    spellings: dict[str, str] = {}
+    count = width = 0
+    record: dict[str, Any] = {}
+    for record in _records(text):
+        count += 1
+        if record.keys() <= positions.keys():
+            continue
+        for key in record:
+            if key not in positions:
+                first = spellings.setdefault(key.casefold(), key)
+                positions[key] = width if first in record else positions[first]
+                width += first in record
+        if width > limits.COLUMNS:
+            break
+    lists = [key for key, v in record.items() if v and type(v) is list and type(v[0]) is dict]
+    if count == len(lists) == 1:
+        raise InvalidInput(f"{_SHAPE} Save the list that is under {quoted(lists[0])} by itself.")
+    return positions
+
+
+def json_rows(text: TextIO, positions: dict[str, int], wanted: Collection[int]) -> Runs:
+    """Only the `wanted` columns are filled in, so a log's other content costs no memory."""
+    width = max(wanted, default=0) + 1
+    places = {key: at for key, at in positions.items() if at in wanted}
+
+    def row_of(record: dict[str, Any]) -> list[str]:
+        row = [""] * width
+        for key, value in record.items():
+            if key in places:
+                row[places[key]] = value if type(value) is str else _as_text(value)
+        return row
+
+    rows, first = map(row_of, _records(text)), 1
+    while run := list(islice(rows, min(_RUN_ROWS, _RUN_CELLS // width))):
+        yield first, run
         first += len(run)
 
 
-def _records(text: TextIO, wanted: Container[str]) -> Iterator[dict[str, str]]:
-    record: dict[str, str] = {}
-    key: str | None = None
-    in_list = False
-    depth = 0  # 0 between records, 1 among a record's own fields.
-    number = 1
-    try:
-        for events in _events(text):
-            for event, value in events:
-                if event == "map_key":
-                    key = column_key(value) if depth == 1 else None
-                elif event == "start_map" or (event == "start_array" and depth):
-                    if depth == 1 and key in wanted:
-                        raise InvalidInput(f"Record {number:,}: “{key}” is not one value. {_SHAPE}")
-                    depth += 1
-                    if depth + in_list > limits.JSON_NESTING:
-                        raise InvalidInput(
-                            f"The JSON is nested more than {limits.JSON_NESTING} deep."
-                        )
-                elif not depth:
-                    if event != ("end_array" if in_list else "start_array"):
-                        raise InvalidInput(f"Record {number:,} is not an object. {_SHAPE}")
-                    in_list = not in_list
-                elif event in ("end_map", "end_array"):
-                    depth, key = depth - 1, None
-                    if not depth:
-                        yield record
-                        record, number = {}, number + 1
-                elif key is not None and key in wanted:
-                    record[key] = value if event == "string" else _as_text(value)
-    except ijson.JSONError as error:
-        cause = quoted(str(error).partition("\n")[0])
-        raise InvalidInput(
-            f"Record {number:,} is not valid JSON, or is cut short: {cause}."
-        ) from error
-
-
-def _events(text: TextIO) -> Iterator[list[tuple[str, Any]]]:
-    events = ijson.sendable_list()
-    # Without `use_float`, an integer of over 4,300 digits crashes ijson's C parser.
-    parser = ijson.basic_parse_coro(events, multiple_values=True, use_float=True)
-    unfinished = 0
-    while block := text.read(_BLOCK):
+def _records(text: TextIO) -> Iterator[dict[str, Any]]:
+    text.seek(0)
+    buffer, at, open_lists, number = "", 0, 0, 1
+    while True:
+        gap = _BETWEEN_RECORDS.match(buffer, at)
+        assert gap
+        at, open_lists = gap.end(), open_lists + gap[0].count("[") - gap[0].count("]")
         try:
-            parser.send(block.encode())
-        finally:
-            # Even before an error, so that the error is put down to the right record.
-            yield events
-        unfinished = 0 if events else unfinished + len(block)
-        if unfinished > limits.ROW_LENGTH:
-            raise InvalidInput(f"A JSON value is longer than {limits.ROW_LENGTH:,} characters.")
-        events.clear()
-    parser.close()
-    yield events
+            value, at = _decode(buffer, at)
+        except RecursionError as error:
+            raise InvalidInput(f"Record {number:,} is nested too deeply.") from error
+        except ValueError as error:
+            # Most likely, the record goes on in the next block.
+            rest = buffer[at:]
+            more = "" if len(rest) > limits.ROW_LENGTH else text.read(max(_BLOCK, len(rest)))
+            if not (more or rest or open_lists):
+                return
+            if not more:
+                cause = quoted(getattr(error, "msg", "A number is too long"))
+                raise InvalidInput(
+                    f"Record {number:,} is not valid JSON, is cut short, or is longer than "
+                    f"{limits.ROW_LENGTH:,} characters: {cause}."
+                ) from error
+            buffer, at = rest + more, 0
+            continue
+        if isinstance(value, str) and open_lists == 1:
+            value = {"title": value}
+        if not isinstance(value, dict) or open_lists > 1:
+            raise InvalidInput(f"Record {number:,} is not an object. {_SHAPE}")
+        yield value
+        number += 1
 
 
 def _as_text(value: object) -> str:
-    return "" if value is None else str(value).removesuffix(".0")
+    if value is None or (isinstance(value, float) and not math.isfinite(value)):
+        return ""
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return str(value).removesuffix(".0")
+    if isinstance(value, list) and all(isinstance(each, str) for each in value):
+        return ", ".join(value)
+    return json.dumps(value, ensure_ascii=False)

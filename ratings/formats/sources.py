@@ -19,7 +19,10 @@ PICTURE_EXTENSIONS = (
     *("jpg", "jpeg", "jpe", "jfif", "mpo", "png", "apng", "gif", "webp"),
     *("heic", "heif", "hif", "avif", "tif", "tiff", "bmp"),
 )
-LIST_EXTENSIONS = ("txt", "text", "md", "csv", "tsv", "tab", "xlsx", "xlsm", "xlsb", "xls", "ods")
+LIST_EXTENSIONS = (
+    *("txt", "text", "md", "csv", "tsv", "tab", "json", "jsonl", "ndjson"),
+    *("xlsx", "xlsm", "xlsb", "xls", "ods"),
+)
 
 _REFUSALS = {
     extension: reason
@@ -60,6 +63,9 @@ class Source:
 class Problem:
     name: str
     reason: str
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.reason}"
 
 
 @contextmanager

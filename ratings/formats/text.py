@@ -1,5 +1,6 @@
 """From bytes to text, and from text to something fit to store."""
 
+import codecs
 import hashlib
 import io
 import re
@@ -9,8 +10,28 @@ from contextlib import contextmanager
 from typing import Any, BinaryIO, TextIO
 
 from ratings import limits
-from ratings.errors import InvalidInput
+from ratings.errors import InvalidInput, quoted
 
+ENCODINGS = {
+    "utf-8": "Unicode (UTF-8)",
+    "utf-16": "Unicode (UTF-16)",
+    "windows-1252": "Western (Windows)",
+    "mac-roman": "Western (Excel for Mac)",
+    "cp850": "Western (MS-DOS)",
+    "windows-1250": "Central European (Windows)",
+    "windows-1251": "Cyrillic (Windows)",
+    "windows-1253": "Greek (Windows)",
+    "windows-1254": "Turkish (Windows)",
+    "windows-1255": "Hebrew (Windows)",
+    "windows-1256": "Arabic (Windows)",
+    "gb18030": "Simplified Chinese",
+    "cp950": "Traditional Chinese",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+}
+"""Those that a page offers. A command takes any that Python knows."""
+
+_LONGEST_COMPOSED = 10_000
 _SAMPLE_BYTES = 100_000
 _LINE_END = re.compile(r"\r\n?|[\v\f\x85\u2028\u2029]")
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\ufeff\ufffe\uffff]")
@@ -33,8 +54,13 @@ def _without_controls(text: str) -> str:
 
 
 def _composed(text: str) -> str:
-    # A long run of accents takes quadratic time, and text this long is past every limit anyway.
-    return text if len(text) > 5 * limits.DESCRIPTION_LENGTH else unicodedata.normalize("NFC", text)
+    # A long run of accents takes quadratic time, and text this long is never compared.
+    return text if len(text) > _LONGEST_COMPOSED else unicodedata.normalize("NFC", text)
+
+
+def plain_id(text: str) -> str:
+    """pandas writes the id 12 as 12.0 in any column that has a gap."""
+    return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text
 
 
 def last_part(path: str) -> str:
@@ -68,9 +94,7 @@ def digest_of_file(file: Any) -> str:
     return digest
 
 
-@contextmanager
-def decoded(file: BinaryIO) -> Iterator[TextIO]:
-    """The file as a stream of text, with its line ends as they are. The file stays open."""
+def likely_encoding(file: BinaryIO) -> str:
     import chardet  # It takes 60 ms, and the server needs this module only to tidy text.
 
     encoding = chardet.detect(
@@ -83,14 +107,26 @@ def decoded(file: BinaryIO) -> Iterator[TextIO]:
         raise InvalidInput(
             "This is neither text nor a spreadsheet. Save it as CSV (UTF-8) or Excel."
         )
+    return encoding.lower()
+
+
+@contextmanager
+def decoded(file: BinaryIO, encoding: str) -> Iterator[TextIO]:
+    """The file as a stream of text, with its line ends as they are. The file stays open."""
     file.seek(0)
-    text = io.TextIOWrapper(file, encoding, newline="")
+    try:
+        "".encode(encoding)
+    except (LookupError, ValueError) as error:
+        examples = ", ".join(list(ENCODINGS)[:4])
+        raise InvalidInput(f"{quoted(encoding)} is no encoding. Some are {examples}.") from error
+    is_utf_8 = codecs.lookup(encoding).name == "utf-8"
+    text = io.TextIOWrapper(file, "utf-8-sig" if is_utf_8 else encoding, newline="")
     try:
         yield text
     except UnicodeError as error:
         raise InvalidInput(
-            f"The text starts as {encoding} but goes on in another encoding, or is cut short. "
-            "Save it again as UTF-8."
+            f"The text is not all in {encoding}, or is cut short. "
+            "Choose its encoding, or save it again as UTF-8."
         ) from error
     finally:
         text.detach()

@@ -1,77 +1,48 @@
-"""Reads a log of votes into compact columns, a batch of rows at a time."""
+"""Reads a log of votes from a table into compact columns."""
 
-import math
-from array import array
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import chain
 from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ratings import limits
-from ratings.errors import InvalidInput, all_quoted, quoted
-from ratings.formats.cells import unescape
-from ratings.formats.json_records import json_batches
-from ratings.formats.tables import (
-    Batch,
-    Rows,
-    Sheet,
-    check_distinct,
-    column_key,
-    open_sheet,
-    rows_below,
-)
-from ratings.formats.text import extension_of, one_line, size_of
-from ratings.formats.vote_layouts import (
-    EXPECTED,
-    KNOWN_COLUMNS,
-    TIME_COLUMNS,
-    VOTER_COLUMNS,
-    Layout,
-    layout_of,
-)
-from ratings.formats.vote_names import (
-    NOTHING,
-    BadCell,
-    Codebook,
-    Codes,
-    Items,
-    Voters,
-    plain_id,
-    renumber,
-)
-from ratings.formats.vote_times import Times
+from ratings.errors import InvalidInput, quoted
+from ratings.formats import vote_results
+from ratings.formats.reading import Reading
+from ratings.formats.tables import open_table
+from ratings.formats.vote_cells import EMPTY, Cells, Codes, read_columns, read_matrix
+from ratings.formats.vote_columns import NAMES, is_vote_log, is_win_matrix, vote_roles
+from ratings.formats.vote_names import named_items, renumbered
+from ratings.formats.vote_results import NO, SKIP, YES
 from ratings.maths.elo import Outcome
-from ratings.maths.log import Flags, Floats
+from ratings.maths.log import Flags, Floats, Ints
 from ratings.wording import counted
 
-_PROGRESS_STEP = 20_000
-_SKIP, _UNKNOWN = 3, 4
-_NO_WINNER: dict[str, int] = {
-    **dict.fromkeys(("tie", "draw", "tiebothbad", "bothbad"), Outcome.TIE),
-    "skip": _SKIP,
+_LONGEST = {
+    **dict.fromkeys(("left", "right", "loser", "winner"), limits.TITLE_LENGTH),
+    **dict.fromkeys(("left_id", "right_id", "winner_id", "loser_id", "voter"), limits.NAME_LENGTH),
 }
 
 
 @dataclass(frozen=True)
 class VoteLog:
-    """The votes that count, in the file's order. Items and voters are numbered as they appear."""
+    """The votes that count, in the file's order. What they name is numbered as it appears."""
 
     titles: list[str]
-    ids: list[str] | None
-    """The log's own id of each item; "" for an item that only rows without an id name."""
+    ids: list[str]
+    """The log's own id of each item, or ""."""
     voters: list[str]
-    """The rows that name no voter share the one called ""."""
+    groups: list[str]
+    """Rows that name no voter, or no group, share the one called ""."""
     left: Codes
     right: Codes
     outcome: NDArray[np.int8]
     voter: Codes
+    group: Codes
     time: Floats
     """Unix seconds, or NaN."""
-    notes: list[str]
     sides_known: bool = True
     """False for a log of winners and losers, whose winners are all put on the left."""
 
@@ -80,205 +51,133 @@ class VoteLog:
 
 
 def read_votes(
-    name: str, file: BinaryIO, progress: Callable[[int], None] = lambda rows: None
+    file: BinaryIO, reading: Reading, progress: Callable[[int], None] = lambda rows: None
 ) -> VoteLog:
     """`progress` is told, now and then, how many rows have been read so far."""
-    if not size_of(file):
-        raise InvalidInput("The file is empty.")
-    with open_sheet(file, _find_header) as sheet:
-        reader, batches = _from_json(sheet) if _is_json(name, sheet) else _from_table(sheet)
-        rows = reported = 0
-        for batch in batches:
-            rows += batch.size
-            if rows > limits.VOTES:
-                raise InvalidInput(f"The log has more than {limits.VOTES:,} rows. Split it up.")
-            reader.add(batch)
-            if rows >= reported + _PROGRESS_STEP:
-                progress(reported := rows)
-    progress(rows)
-    return reader.finish(sheet.notes)
+    with open_table(file, reading, NAMES) as table:
+        if not reading.choices.roles and not is_vote_log(table) and is_win_matrix(table):
+            ways = {"rows": "Each row beat the columns", "columns": "Each column beat the rows"}
+            way = reading.ask("winners", "Which way does this table of wins run?", ways, "rows")
+            reading.notes.append(f"Read it as a table of wins, with the {way} as the winners.")
+            sides = ("winner", "loser") if way == "rows" else ("loser", "winner")
+            cells, names = read_matrix(table, sides, progress), {"count": ""}
+        else:
+            roles = vote_roles(table, reading)
+            cells = read_columns(table, roles, progress)
+            names = {role: table.names[at] for role, at in roles.items()}
+    return _log_of(cells, names, reading, table.row_word)
 
 
-def _find_header(rows: Rows) -> int | None:
-    return next((index for index, row in enumerate(rows) if layout_of(row)), None)
+def _log_of(cells: Cells, names: dict[str, str], reading: Reading, row_word: str) -> VoteLog:
+    """`names` are those of the columns, by role."""
+    sides = ("left", "right") if "left" in names else ("winner", "loser")
+    first, second = ((cells.codes[s] != EMPTY) | (cells.column(f"{s}_id") != EMPTY) for s in sides)
+    rows: Flags = first | second | (cells.column("winner") != EMPTY)
 
+    def leave_out(unwanted: Flags, why: str) -> None:
+        if number := int(np.count_nonzero(rows & unwanted)):
+            reading.notes.append(f"Left out {counted(number, row_word)} {why}.")
+            rows[unwanted] = False
 
-def _is_json(name: str, sheet: Sheet) -> bool:
-    if sheet.from_workbook:
-        return False
-    start = "".join(sheet.text.read(100).split())
-    sheet.text.seek(0)
-    return extension_of(name) in ("json", "jsonl", "ndjson") or start.startswith(('{"', "[{"))
+    if "valid" in names:
+        is_valid = cells.read("valid", lambda text: text.lower() in YES, bool)
+        leave_out(~is_valid, f"whose {quoted(names['valid'])} is not true")
+    if "void" in names:
+        leave_out(cells.read("void", lambda text: text.lower() not in NO, bool), "marked void")
+    missing = "A vote needs two items, and one is missing. Fill it in or delete the row."
+    cells.refuse(rows & ~(first & second), lambda _: missing)
+    rows &= first & second
+    _refuse_long_names(cells, rows)
 
+    votes = _votes_by_outcome(cells, rows, names, reading, leave_out)
+    items = named_items(cells, sides, rows, reading.notes)
+    cells.bad_rows.refuse_if_any()
+    pairs = np.zeros((cells.size, 2), np.int32)
+    pairs[rows] = items.pairs
+    leave_out(pairs[:, 0] == pairs[:, 1], "comparing an item with itself")
+    if "shown_left" in names:
+        shown_left = cells.codes["shown_left"]
+        is_turned = (shown_left == cells.column("loser_id")) & (shown_left != EMPTY)
+        pairs[is_turned], votes[is_turned] = pairs[is_turned, ::-1], votes[is_turned, ::-1]
 
-def _from_json(sheet: Sheet) -> tuple["_Reader", Iterable[Batch]]:
-    batches = json_batches(sheet.text, KNOWN_COLUMNS)
-    first = next(batches, None)
-    if first is None:
-        raise InvalidInput("The log holds no votes.")
-    layout = layout_of(first.columns)
-    if layout is None:
-        raise InvalidInput(f"The JSON must be a list of objects, one for each vote. {EXPECTED}")
-    return _Reader(layout, "record", str), chain([first], batches)
-
-
-def _from_table(sheet: Sheet) -> tuple["_Reader", Iterable[Batch]]:
-    header = sheet.header(_find_header)
-    layout = layout_of(header.cells) if header else None
-    if header is None or layout is None:
-        tops = (next(filter(any, sheet.top(separator)), []) for separator in sheet.separators)
-        raise InvalidInput(
-            f"{EXPECTED} This file starts with {all_quoted(max(tops, key=len) or [''])}."
-        )
-    check_distinct(header, layout.columns)
-    keys = map(column_key, header.cells)
-    positions = {key: index for index, key in enumerate(keys) if key in layout.columns}
-    batches = (
-        Batch.of(first, positions, rows)
-        for first, rows in rows_below(header, sheet.rows(header.separator))
+    row, outcome = _one_by_one(votes, rows, reading)
+    pairs, used = renumbered(pairs[row])
+    voter, voters = _names(cells, "voter", row)
+    group, groups = _names(cells, "group", row)
+    return VoteLog(
+        titles=[items.titles[code] for code in used],
+        ids=[items.ids[code] for code in used],
+        voters=voters,
+        groups=[_as_title(name) for name in groups],
+        left=pairs[:, 0],
+        right=pairs[:, 1],
+        outcome=outcome.astype(np.int8),
+        voter=voter,
+        group=group,
+        time=cells.times.seconds(cells.size, reading)[row],
+        sides_known="left" in names or "shown_left" in names,
     )
-    return _Reader(layout, "row", str if sheet.from_workbook else unescape), batches
 
 
-class _Reader:
-    def __init__(self, layout: Layout, row_word: str, unescape: Callable[[str], str]) -> None:
-        self._layout = layout
-        self._row_word = row_word
-        self._unescape = unescape
-        self._items = Items(unescape)
-        self._voters = Voters(unescape)
-        self._times = Times(row_word)
-        self._title_codes = Codebook(self._items.code_of_title)
-        self._title_and_id_codes = Codebook(self._items.code_of)
-        self._voter_codes = Codebook(self._voters.code_of)
-        left, right = map(column_key, layout.sides)
-        verdicts = {left: Outcome.LEFT, right: Outcome.RIGHT, **_NO_WINNER}
-        self._verdict_codes = Codebook[str](lambda cell: verdicts.get(column_key(cell), _UNKNOWN))
-        self._left_out = Counter[str]()
-        self._sides_known = bool(layout.verdict)
-        self._pairs, self._outcome = array("i"), array("b")
-        self._voter, self._time = array("i"), array("d")
-
-    def add(self, batch: Batch) -> None:
-        try:
-            self._add(batch)
-        except BadCell as bad:
-            row = f"{self._row_word.title()} {batch.first_row + bad.index:,}"
-            raise InvalidInput(f"{row}: {bad.reason}") from bad
-
-    def _add(self, batch: Batch) -> None:
-        layout = self._layout
-        first = self._item_codes(batch, layout.first, layout.first_id)
-        second = self._item_codes(batch, layout.second, layout.second_id)
-        counts = self._rows_that_count(batch, first, second)
-        outcome = self._outcomes(batch, first, second, counts)
-        self._leave_out(counts, outcome == _SKIP, "that the voter skipped")
-        self._leave_out(counts, first == second, "comparing an item with itself")
-        pairs = np.column_stack([first, second])
-        if layout.left_id in batch.columns:
-            self._sides_known = True
-            by_id = self._items.by_id
-            shown_left = [by_id.get(plain_id(cell)) for cell in batch.columns[layout.left_id]]
-            loser_on_left = second == np.array(shown_left)
-            pairs[loser_on_left] = pairs[loser_on_left, ::-1]
-            outcome[loser_on_left] = Outcome.RIGHT
-        voter = self._voter_codes.codes(_column(batch, *VOTER_COLUMNS))
-        time = self._times.read(_column(batch, *TIME_COLUMNS), batch.first_row)
-        kept = slice(None) if counts.all() else counts
-        self._pairs.frombytes(pairs[kept].tobytes())
-        self._outcome.frombytes(outcome[kept].astype(np.int8).tobytes())
-        self._voter.frombytes(voter[kept].tobytes())
-        self._time.frombytes(time[kept].tobytes())
-
-    def _item_codes(self, batch: Batch, title_key: str, id_key: str) -> Codes:
-        titles = _column(batch, title_key)
-        if id_key in batch.columns:
-            return self._title_and_id_codes.codes(zip(titles, batch.columns[id_key], strict=True))
-        return self._title_codes.codes(titles)
-
-    def _rows_that_count(self, batch: Batch, first: Codes, second: Codes) -> Flags:
-        layout = self._layout
-        counts: Flags = (first != NOTHING) | (second != NOTHING)
-        if layout.verdict and not counts.all():
-            counts |= ~_among(_column(batch, layout.verdict), "")
-        if layout.valid in batch.columns:
-            valid = _among(batch.columns[layout.valid], "true", "1")
-            self._leave_out(counts, ~valid, "whose Valid is not TRUE")
-        if layout.void in batch.columns:
-            standing = _among(batch.columns[layout.void], "", "false", "0")
-            self._leave_out(counts, ~standing, "marked void")
-        incomplete = counts & (np.minimum(first, second) == NOTHING)
-        if incomplete.any():
-            reason = "A vote needs two items, and one is missing. Fill it in or delete the row."
-            raise BadCell(int(incomplete.argmax()), reason)
-        return counts
-
-    def _outcomes(self, batch: Batch, first: Codes, second: Codes, counts: Flags) -> Codes:
-        if not self._layout.verdict:
-            return np.full(batch.size, Outcome.LEFT, np.int32)
-        cells = _column(batch, self._layout.verdict)
-        outcome = self._verdict_codes.codes(cells)
-        by_title = counts if self._layout.verdict_is_title else counts & (outcome == _UNKNOWN)
-        titles = self._items.titles
-        for index in np.flatnonzero(by_title).tolist():
-            winner = one_line(self._unescape(cells[index]))
-            left, right = titles[first[index]], titles[second[index]]
-            if (side := _side_called(winner, left, right)) is not None:
-                outcome[index] = side
-            elif outcome[index] == _UNKNOWN:
-                sides = ", ".join(self._layout.sides)
-                raise BadCell(
-                    index,
-                    f"The winner is {quoted(winner) if winner else 'missing'}. It must be "
-                    f"{sides}, tie, or one of the titles {quoted(left)} and {quoted(right)}.",
-                )
-        return outcome
-
-    def _leave_out(self, counts: Flags, unwanted: Flags, why: str) -> None:
-        if number := int(np.count_nonzero(counts & unwanted)):
-            self._left_out[why] += number
-            counts &= ~unwanted
-
-    def finish(self, notes: Iterable[str]) -> VoteLog:
-        left_out = [
-            f"Left out {counted(number, self._row_word)} {why}."
-            for why, number in self._left_out.items()
-        ]
-        if not self._outcome:
-            raise InvalidInput(" ".join(["The log holds no votes.", *left_out]))
-        pairs, voter = np.frombuffer(self._pairs, np.int32), np.frombuffer(self._voter, np.int32)
-        time = np.frombuffer(self._time)
-        if self._times.unreadable:
-            time.fill(math.nan)
-        names = list(self._voters.codes)
-        items = renumber(pairs, len(self._items.titles))
-        ids = [self._items.ids[code] for code in items]
-        return VoteLog(
-            titles=[self._items.titles[code] for code in items],
-            ids=ids if any(ids) else None,
-            voters=[names[code] for code in renumber(voter, len(names))],
-            left=pairs[0::2],
-            right=pairs[1::2],
-            outcome=np.frombuffer(self._outcome, np.int8),
-            voter=voter,
-            time=time,
-            notes=[*notes, *left_out, *self._items.notes(), *self._times.notes()],
-            sides_known=self._sides_known,
+def _refuse_long_names(cells: Cells, rows: Flags) -> None:
+    def check(role: str, limit: int) -> None:
+        cells.refuse(
+            rows & cells.read(role, lambda text: len(text) > limit, bool),
+            lambda index: (
+                f"The {role} {quoted(cells.text(role, index))} is longer than {limit} characters."
+            ),
         )
 
-
-def _column(batch: Batch, *keys: str) -> Sequence[str]:
-    """The first of these columns that the batch has, or else empty cells."""
-    return next((batch.columns[key] for key in keys if key in batch.columns), [""] * batch.size)
-
-
-def _among(cells: Sequence[str], *words: str) -> Flags:
-    return np.array([cell.strip().lower() in words for cell in cells])
+    for role, limit in _LONGEST.items():
+        if max(map(len, cells.texts.get(role, [""]))) > limit:
+            check(role, limit)
 
 
-def _side_called(winner: str, left: str, right: str) -> Outcome | None:
-    if winner not in (left, right):
-        winner, left, right = winner.casefold(), left.casefold(), right.casefold()
-    if winner == left:
-        return Outcome.LEFT
-    return Outcome.RIGHT if winner == right else None
+def _votes_by_outcome(
+    cells: Cells,
+    rows: Flags,
+    names: dict[str, str],
+    reading: Reading,
+    leave_out: Callable[[Flags, str], None],
+) -> NDArray[np.integer]:
+    """How many votes each row is, of each `Outcome`."""
+    votes: NDArray[np.integer]
+    if "right_won" in names:
+        votes = vote_results.tallies(cells, rows)
+        leave_out(votes.sum(axis=1) == 0, "with neither a win nor a tie")
+    else:
+        verdicts = vote_results.verdicts(cells, rows, names, reading)
+        leave_out(verdicts == SKIP, "that the voter skipped")
+        votes = (verdicts[:, None] == np.arange(len(Outcome))).view(np.int8)
+    if "count" in names:
+        cells.refuse(rows & (cells.codes["count"] == EMPTY), lambda _: "The count is missing.")
+        votes = votes * vote_results.counts_in(cells, "count", rows)[:, None]
+    return votes
+
+
+def _one_by_one(votes: NDArray[np.integer], rows: Flags, reading: Reading) -> tuple[Ints, Ints]:
+    """The row and the outcome of each vote."""
+    votes[~rows] = 0
+    if votes.sum(dtype=float) > limits.VOTES:
+        raise InvalidInput(f"The log has more than {limits.VOTES:,} votes. Split it up.")
+    row, outcome = np.nonzero(votes)
+    if not len(row):
+        raise InvalidInput(" ".join(["The log holds no votes.", *reading.notes]))
+    if (times := votes[row, outcome]).max() == 1:
+        return row, outcome
+    reading.notes.append(
+        "Some rows stand for several votes, in no true order. Elo depends on the order, "
+        "so go by Bradley–Terry."
+    )
+    return np.repeat(row, times), np.repeat(outcome, times)
+
+
+def _names(cells: Cells, role: str, row: Ints) -> tuple[Codes, list[str]]:
+    codes, used = renumbered(cells.column(role)[row])
+    texts = cells.texts.get(role, [""])
+    return codes, [texts[code] for code in used]
+
+
+def _as_title(name: str) -> str:
+    """A whole prompt may name a group. The end of a long one is a digest, which keeps it apart."""
+    return name if len(name) <= limits.TITLE_LENGTH else f"{name[:100]}… {name[-12:]}"

@@ -1,166 +1,90 @@
-"""Numbers the items and voters that a log names. Each distinct spelling is examined only once."""
+"""The items that a vote log names. Each is known by its id, if it has one, or by its title."""
 
-import re
-import struct
-from collections.abc import Callable, Iterable
-from typing import TypeVar
+from collections import Counter
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ratings import limits
-from ratings.errors import InvalidInput, check_length, quoted
-from ratings.formats.text import one_line, tidy
+from ratings.errors import InvalidInput, quoted
+from ratings.formats.vote_cells import EMPTY, Cells, Codes
+from ratings.maths.log import Flags
 from ratings.wording import counted
 
-Codes = NDArray[np.int32]
-Cell = TypeVar("Cell")
 
-NOTHING = -1
-"""The code of an empty cell."""
-
-_WHOLE_NUMBER = re.compile(r"([0-9]+)\.0")
-_MOST_REMEMBERED = 500_000
-
-
-class BadCell(Exception):
-    """A cell that cannot be used, and its place in the column. The caller knows the row."""
-
-    def __init__(self, index: int, reason: str) -> None:
-        self.index = index
-        self.reason = reason
-
-
-class Codebook(dict[Cell, int]):
-    """Remembers what `code_of` said about each cell, so a column is coded by look-ups alone."""
-
-    def __init__(self, code_of: Callable[[Cell], int]) -> None:
-        self._code_of = code_of
-
-    def __missing__(self, cell: Cell) -> int:
-        if len(self) >= _MOST_REMEMBERED:
-            self.clear()
-        code = self[cell] = self._code_of(cell)
-        return code
-
-    def codes(self, cells: Iterable[Cell]) -> Codes:
-        codes: list[int] = []
-        try:
-            codes.extend(map(self.__getitem__, cells))
-        except InvalidInput as error:
-            raise BadCell(len(codes), str(error)) from error
-        # Much quicker than NumPy's own conversion of a list.
-        return np.frombuffer(bytearray(struct.pack(f"{len(codes)}i", *codes)), np.int32)
-
-
-def plain_id(cell: str) -> str:
-    """pandas writes the id 12 as 12.0 in any column that has a gap."""
-    text = one_line(cell)
-    return match[1] if (match := _WHOLE_NUMBER.fullmatch(text)) else text
-
-
+@dataclass
 class Items:
-    """An item is known by its id where the log gives one, and otherwise by its title."""
-
-    def __init__(self, unescape: Callable[[str], str]) -> None:
-        self.titles: list[str] = []
-        self.ids: list[str] = []
-        self.by_id: dict[str, int] = {}
-        self._by_title: dict[str, int] = {}
-        self._shared_titles: set[str] = set()
-        self._named_without_id: set[str] = set()
-        self._retitled: dict[int, str] = {}
-        self._untitled = 0
-        self._unescape = unescape
-
-    def code_of_title(self, cell: str) -> int:
-        title = one_line(self._unescape(cell))
-        if not title:
-            return NOTHING
-        self._named_without_id.add(title)
-        self._check_unambiguous(title)
-        return self._by_title[title] if title in self._by_title else self._add(title, "")
-
-    def code_of(self, cells: tuple[str, str]) -> int:
-        """The code for a title and an id."""
-        own_id = check_length(plain_id(cells[1]), limits.NAME_LENGTH, "id")
-        if not own_id:
-            return self.code_of_title(cells[0])
-        title = tidy(self._unescape(cells[0]))
-        code = self.by_id.get(own_id)
-        if code is None:
-            code = self._by_title.get(one_line(title))
-            if code is None or self.ids[code]:
-                code = self._add(title or own_id, own_id)
-                self._untitled += not title
-            self.by_id[own_id], self.ids[code] = code, own_id
-        elif title and one_line(title) != one_line(self.titles[code]):
-            self._retitled.setdefault(code, quoted(title))
-        return code
-
-    def _add(self, title: str, own_id: str) -> int:
-        code = len(self.titles)
-        if code >= limits.ITEMS:
-            raise InvalidInput(
-                f"The log names more than {limits.ITEMS:,} items, which is the limit."
-            )
-        self.titles.append(check_length(title, limits.TITLE_LENGTH, "title"))
-        self.ids.append(own_id)
-        if self._by_title.setdefault(one_line(title), code) != code:
-            self._shared_titles.add(one_line(title))
-            self._check_unambiguous(one_line(title))
-        return code
-
-    def _check_unambiguous(self, title: str) -> None:
-        if title in self._shared_titles and title in self._named_without_id:
-            raise InvalidInput(
-                f"Several items are called {quoted(title)}. Give their ids in every row."
-            )
-
-    def notes(self) -> list[str]:
-        notes = []
-        if self._untitled:
-            notes.append(f"Used the id as the title of {counted(self._untitled, 'untitled item')}.")
-        if self._retitled:
-            code, other = next(iter(self._retitled.items()))
-            notes.append(
-                f"Found {counted(len(self._retitled), 'id')} with more than one title, such as "
-                f"{quoted(self.titles[code])} and {other}. Each is one item, under one title."
-            )
-        # Case is all that tells some ids and model names apart, and a merge cannot be undone.
-        spellings: dict[str, str] = {}
-        for title, own_id in zip(self.titles, self.ids, strict=True):
-            if not own_id and (first := spellings.setdefault(title.casefold(), title)) != title:
-                notes.append(
-                    f"Kept titles that differ only in capitals, such as {quoted(first)} and "
-                    f"{quoted(title)}, as separate items. Spell them alike if they are one."
-                )
-                break
-        return notes
+    titles: list[str]
+    ids: list[str]
+    pairs: Codes
+    """The two items of each row."""
 
 
-class Voters:
-    def __init__(self, unescape: Callable[[str], str]) -> None:
-        self.codes: dict[str, int] = {}
-        self._unescape = unescape
-
-    def code_of(self, cell: str) -> int:
-        name = check_length(one_line(self._unescape(cell)), limits.NAME_LENGTH, "voter")
-        code = self.codes.setdefault(name, len(self.codes))
-        if code >= limits.VOTERS:
-            raise InvalidInput(
-                f"The log names more than {limits.VOTERS:,} voters, which is the limit."
-            )
-        return code
-
-
-def renumber(codes: Codes, count: int) -> list[int]:
-    """Renumbers `codes` in place by first appearance. Returns the old code of each new one."""
-    first_seen = np.full(count, len(codes), np.int32)
-    np.minimum.at(first_seen, codes, np.arange(len(codes), dtype=np.int32))
-    order = np.argsort(first_seen)[: np.count_nonzero(first_seen < len(codes))]
-    new_codes = np.empty(count, np.int32)
+def renumbered(codes: Codes) -> tuple[Codes, list[int]]:
+    """The codes, numbered from 0 as they first appear, and the old code of each new one."""
+    flat = codes.ravel()
+    first_seen = np.full(flat.max(initial=0) + 1, len(flat), np.int32)
+    np.minimum.at(first_seen, flat, np.arange(len(flat), dtype=np.int32))
+    order = np.argsort(first_seen)[: np.count_nonzero(first_seen < len(flat))]
+    new_codes = np.empty(len(first_seen), np.int32)
     new_codes[order] = np.arange(len(order))
-    codes[:] = new_codes[codes]
-    old_codes: list[int] = order.tolist()
-    return old_codes
+    return new_codes[codes], order.tolist()
+
+
+def named_items(cells: Cells, sides: tuple[str, str], rows: Flags, notes: list[str]) -> Items:
+    """Of `rows` only. `sides` are the roles of the two titles."""
+    title_codes = np.column_stack([cells.codes[side][rows] for side in sides])
+    id_codes = np.column_stack([cells.column(f"{side}_id")[rows] for side in sides])
+    texts = cells.texts[sides[0]]
+    ids = next((cells.texts[r] for side in sides if (r := f"{side}_id") in cells.texts), [""])
+    has_id = id_codes != EMPTY
+
+    # Where an id has several titles, the first that is not empty stands.
+    is_titled = has_id & (title_codes != EMPTY)
+    title_of = np.zeros(len(ids), np.int32)
+    found, first = np.unique(id_codes[is_titled], return_index=True)
+    title_of[found] = title_codes[is_titled][first]
+    if (is_retitled := is_titled & (title_of[id_codes] != title_codes)).any():
+        one, other = title_of[id_codes[is_retitled][0]], title_codes[is_retitled][0]
+        notes.append(
+            f"Found {counted(len(np.unique(id_codes[is_retitled])), 'id')} with more than one "
+            f"title, such as {quoted(texts[one])} and {quoted(texts[other])}. Each is one item."
+        )
+
+    # A title without an id is that of the one id that has it, or else an item of its own.
+    item_of = np.arange(len(ids), len(ids) + len(texts), dtype=np.int32)
+    item_of[title_of[found]] = found
+    is_shared = np.bincount(title_of[found], minlength=len(texts)) > 1
+    for column, side in enumerate(sides):
+        lacks_id = np.zeros(cells.size, bool)
+        lacks_id[rows] = ~has_id[:, column] & is_shared[title_codes[:, column]]
+        cells.refuse(
+            lacks_id,
+            lambda index, side=side: (  # type: ignore[misc]
+                f"Several items are called {quoted(cells.text(side, index))}. Give this one's id."
+            ),
+        )
+    pairs, old = renumbered(np.where(has_id, id_codes, item_of[title_codes]))
+    if len(old) > limits.ITEMS:
+        raise InvalidInput(f"The log names more than {limits.ITEMS:,} items, which is the limit.")
+    all_titles = [texts[code] for code in title_of.tolist()] + texts
+    items = Items(
+        [all_titles[c] for c in old], [ids[c] if c < len(ids) else "" for c in old], pairs
+    )
+    if untitled := items.titles.count(""):
+        notes.append(f"Used the id as the title of {counted(untitled, 'untitled item')}.")
+        items.titles = [title or own for title, own in zip(items.titles, items.ids, strict=True)]
+    _note_capitals(items, notes)
+    return items
+
+
+def _note_capitals(items: Items, notes: list[str]) -> None:
+    """Case is all that tells some ids and model names apart, and a merge cannot be undone."""
+    titles = [title for title, own in zip(items.titles, items.ids, strict=True) if not own]
+    for folded, count in Counter(map(str.casefold, titles)).most_common(1):
+        if count > 1:
+            one, other, *_ = (quoted(title) for title in titles if title.casefold() == folded)
+            notes.append(
+                f"Kept titles that differ only in capitals, such as {one} and {other}, "
+                "as separate items. Spell them alike if they are one."
+            )

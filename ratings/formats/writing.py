@@ -4,6 +4,7 @@ import csv
 import io
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 from ratings.formats import cells
@@ -20,8 +21,7 @@ def written(columns: Sequence[str], chunks: Chunks, file_format: str) -> Iterato
 
 
 def _as_csv(columns: Sequence[str], chunks: Chunks) -> Iterator[str]:
-    yield ",".join(columns) + "\r\n"
-    for rows in chunks:
+    for rows in chain([[tuple(map(cells.escape, columns))]], chunks):
         piece = io.StringIO()
         csv.writer(piece).writerows(rows)
         yield piece.getvalue()

@@ -1,32 +1,39 @@
-"""Decides which rows of a list are new items, and which describe items already there."""
+"""What lists would do to a contest: which rows are new items, and what the others change."""
 
 import hashlib
-from collections import defaultdict
-from dataclasses import dataclass, field
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
 
-from django.db.models import QuerySet
-
-from ratings.editing.items import TEXT_FIELDS
+from ratings.editing.items import TEXT_FIELDS, title_digest
+from ratings.errors import quoted
 from ratings.formats.folding import plain, unaccented
-from ratings.formats.item_lists import Row
-from ratings.formats.sources import Problem
-from ratings.models import Contest, Item, Status
+from ratings.formats.item_lists import SOURCE_ID_COLUMN, Row
+from ratings.formats.reading import Reading
+from ratings.formats.sources import PICTURE_EXTENSIONS, Problem
+from ratings.imports.matching import KnownItem, Matcher
+from ratings.models import Status
+from ratings.wording import counted
 
-_MATCHED_FIELDS = (*TEXT_FIELDS, "digest", "contest", "file__path")
-_ALREADY_THERE = "Already in the contest."
+_MOST_COMPARED = 20
+"""Of the items with a row's title. More would make a list of one title take quadratic time."""
 
 
-@dataclass
-class Match:
-    new: list[Row] = field(default_factory=list)
-    changed: dict[int, dict[str, str]] = field(default_factory=dict)
-    """New text, by item id and field."""
-    duplicates: list[Problem] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
+class Change(NamedTuple):
+    item: str
+    column: str
+    old: str
+    new: str
+    is_made: bool = True
+    """False where a correction by hand stands instead."""
 
 
 def digest_of(row: Row) -> str:
-    text = "\0".join(map(plain, (row.title, row.description, row.link, row.author)))
+    others = sorted(f"{name}={value}" for name, value in row.columns if value)
+    more = filter(None, [row.file, row.id, *others])
+    text = "\0".join(map(plain, (row.title, row.description, row.link, row.author, *more)))
     return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
 
 
@@ -35,76 +42,199 @@ def nearest_folders(path: str) -> str:
     return "/".join(path.replace("\\", "/").split("/")[-4:])
 
 
-def _path_parts(path: str) -> list[str]:
-    return unaccented(nearest_folders(path)).split("/")
+def _path_parts(path: str | None) -> list[str]:
+    return unaccented(nearest_folders(path or "")).split("/")
 
 
-def living_items(contest: Contest) -> QuerySet[Item]:
-    """What an import can refer to. An entry that awaits approval is not yet part of the contest."""
-    return contest.items.filter(status__in=[Status.ACTIVE, Status.RETIRED]).order_by("number")
+def _stem(name: str) -> str:
+    stem, _, extension = name.rpartition(".")
+    return stem if extension in PICTURE_EXTENSIONS else name
 
 
-def match_rows(contest: Contest, rows: list[Row]) -> Match:
-    match, digests = Match(), set()
-    by_title: defaultdict[str, list[Item]] = defaultdict(list)
-    by_file: defaultdict[str, list[Item]] = defaultdict(list)
-    for item in living_items(contest).select_related("file").only(*_MATCHED_FIELDS):
-        digests.add(item.digest)
-        by_title[plain(item.title)].append(item)
-        if item.file:
-            # A list may name a picture without its extension.
-            file_name = _path_parts(item.file.path)[-1]
-            for name in {file_name, file_name.rpartition(".")[0]}:
-                by_file[name].append(item)
+class ListPlan:
+    """Lists are added to it one after another, and each sees what the earlier ones did."""
 
-    for row in rows:
-        if row.picture:
-            _match_picture(row, by_file.get(_path_parts(row.picture)[-1], []), match)
-        elif (digest := digest_of(row)) in digests:
-            match.duplicates.append(Problem(row.title, _ALREADY_THERE))
-        else:
-            digests.add(digest)
-            namesakes = by_title.get(plain(row.title), [])
-            if twin := next((item for item in namesakes if _agrees(item, row)), None):
-                _describe(twin, row, match, TEXT_FIELDS[1:])
+    def __init__(self, items: list[KnownItem]) -> None:
+        self._items = items
+        self.new: list[KnownItem] = []
+        self.edited: dict[KnownItem, set[str]] = defaultdict(set)
+        """The names of the fields to save."""
+        self.updated: set[KnownItem] = set()
+        self.changes: list[Change] = []
+        self.duplicates: list[Problem] = []
+        self.problems: list[Problem] = []
+
+    def add(self, listed: list[Row], reading: Reading) -> None:
+        """If this raises a question, nothing of the list has been added."""
+        distinct: dict[str, Row] = {}
+        repeats = [row for row in listed if distinct.setdefault(digest_of(row), row) is not row]
+        digests = [digest for digest, row in distinct.items() if not row.file]
+        rows = [distinct[digest] for digest in digests]
+        found = self._match(rows, digests, reading)
+
+        self.duplicates += [Problem(_name(row), "The same as an earlier row.") for row in repeats]
+        pairs = [(rows[at], item) for at, item in sorted(found.items())]
+        pairs += self._match_pictures([row for row in distinct.values() if row.file])
+        replaces = self._ask_about_corrections(pairs, reading)
+        for row, item in pairs:
+            self._describe(item, row, replaces=replaces)
+        for at, row in enumerate(rows):
+            if at not in found:
+                self._add_item(row, digests[at])
+            elif found[at].digest is None:
+                # A log made it. From now on it stays, even if that log is taken back.
+                found[at].digest = digests[at]
+                self.edited[found[at]].add("digest")
+
+    def _match(self, rows: list[Row], digests: list[str], reading: Reading) -> dict[int, KnownItem]:
+        def closest(at: int, namesakes: deque[KnownItem]) -> KnownItem:
+            few = islice(namesakes, _MOST_COMPARED)
+            return min(few, key=lambda item: len(_contradictions(item, rows[at])))
+
+        def agreeing(at: int, namesakes: deque[KnownItem]) -> KnownItem | None:
+            return None if _contradictions(item := closest(at, namesakes), rows[at]) else item
+
+        def digest_of_text(at: int) -> str:
+            return digest_of(Row(*(getattr(rows[at], name) for name in TEXT_FIELDS)))
+
+        matcher = Matcher([row.title for row in rows], [row.id for row in rows], self._items)
+        matcher.pair(digests.__getitem__, lambda item: item.digest)
+        matcher.pair_by_id_and_title()
+        for keys in matcher.title_keys():
+            matcher.pair(*keys, agreeing)
+        matcher.pair(digest_of_text, lambda item: not item.columns and item.digest)
+        renamed, ids_agree = matcher.renamed()
+        if renamed:
+            matcher.ask_if_renamed(renamed, reading, "" if ids_agree else "new")
+
+        sure = dict(matcher.found)
+        for keys in matcher.title_keys():
+            matcher.pair(*keys, closest)
+        if not (doubtful := sorted(matcher.found.keys() - sure.keys())):
+            return sure
+        example = _contradictions(matcher.found[doubtful[0]], rows[doubtful[0]])[0]
+        text = (
+            f"The list has {counted(len(doubtful), 'row')} with an item's title but other details: "
+            f"the {example.column} of {quoted(example.item)} is {quoted(example.new)} there, "
+            f"and {quoted(example.old)} here."
+        )
+        answers = {"same": "It is the same item: update it", "new": "It is a new item"}
+        # If most of its other rows are here already, this is a newer copy of a list.
+        is_newer_copy = 2 * len(sure) >= len(rows)
+        answer = reading.ask("same-title", text, answers, "same" if is_newer_copy else "")
+        return matcher.found if answer == "same" else sure
+
+    @cached_property
+    def _pictures(self) -> dict[str, list[KnownItem]]:
+        by_stem = defaultdict(list)
+        for item in self._items:
+            if item.path:
+                by_stem[_stem(_path_parts(item.path)[-1])].append(item)
+        return by_stem
+
+    def _match_pictures(self, rows: list[Row]) -> list[tuple[Row, KnownItem]]:
+        described: dict[KnownItem, Row] = {}
+        for row in rows:
+            # The extension counts only between pictures of one name: phones turn HEIC into JPEG.
+            *folders, name = _path_parts(row.file)
+            found = self._pictures.get(_stem(name), [])
+            for depth in range(1, len(folders) + 1):
+                if len(found) > 1:
+                    inside = folders[-depth:]
+                    found = [
+                        i for i in found if _path_parts(i.path)[-1 - depth : -1] == inside
+                    ] or found
+            found = [item for item in found if _path_parts(item.path)[-1] == name] or found
+            found = [item for item in found if str(item.number) == row.id] or found
+            if not found:
+                reason = "The contest has no picture with this name. Add it, then the list again."
+            elif len(found) > 1:
+                reason = f"{len(found)} pictures have this file name. Put its folder before it."
+            elif described.setdefault(found[0], row) is not row:
+                reason = "An earlier row says something else of the same picture."
             else:
-                match.new.append(row)
-    return match
+                continue
+            self.problems.append(Problem(row.file, reason))
+        return [(row, item) for item, row in described.items()]
+
+    def _ask_about_corrections(self, pairs: list[tuple[Row, KnownItem]], reading: Reading) -> bool:
+        edited = ((row, item) for row, item in pairs if item.corrected)
+        count = sum(not change.is_made for row, item in edited for change in _changes(item, row))
+        if not count:
+            return False
+        text = f"The list differs from {counted(count, 'correction')} made by hand."
+        answers = {"keep": "Keep the corrections", "replace": "Replace them with the list's values"}
+        return reading.ask("corrections", text, answers, "keep") == "replace"
+
+    def _describe(self, item: KnownItem, row: Row, *, replaces: bool) -> None:
+        changes = [c._replace(is_made=c.is_made or replaces) for c in _changes(item, row)]
+        for change in (change for change in changes if change.is_made):
+            if change.column in TEXT_FIELDS:
+                self._set(item, change.column, change.new)
+            else:
+                item.columns = dict(row.columns) | item.columns | {change.column: change.new}
+                self.edited[item].add("columns")
+        if row.retired and item.status == Status.ACTIVE:
+            changes.append(Change(item.title, "status", "in the contest", "retired"))
+            item.status = Status.RETIRED
+            self.edited[item].add("status")
+        if row.id and row.id != str(item.number) and not item.source_id:
+            item.source_id = row.id
+            self.edited[item].add("source_id")
+        self.changes += changes
+        if any(change.is_made for change in changes):
+            self.updated.add(item)
+        elif not changes:
+            state = " It is retired." if item.status == Status.RETIRED else ""
+            self.duplicates.append(Problem(_name(row), f"Already in the contest.{state}"))
+
+    def _set(self, item: KnownItem, name: str, text: str) -> None:
+        if name == "title" and not item.first_title:
+            item.first_title = title_digest(item.title)
+            self.edited[item].add("first_title")
+        if item.corrected:
+            item.corrected = " ".join(each for each in item.corrected.split() if each != name)
+            self.edited[item].add("corrected")
+        setattr(item, name, text)
+        self.edited[item].add(name)
+
+    def _add_item(self, row: Row, digest: str) -> None:
+        item = KnownItem(
+            status=Status.RETIRED if row.retired else Status.ACTIVE,
+            source_id=row.id or None,
+            digest=digest,
+            columns=dict(row.columns),
+            **{name: getattr(row, name) for name in TEXT_FIELDS},
+        )
+        self._items.append(item)
+        self.new.append(item)
 
 
-def _match_picture(row: Row, found: list[Item], match: Match) -> None:
-    folders = _path_parts(row.picture)[:-1]
-    # The nearest folders tell apart pictures of one name, such as every camera's IMG_0001.
-    for depth in range(1, len(folders) + 1):
-        if len(found) > 1:
-            inside = [
-                i
-                for i in found
-                if i.file and _path_parts(i.file.path)[-1 - depth : -1] == folders[-depth:]
-            ]
-            found = inside or found
-    if len(found) == 1:
-        _describe(found[0], row, match, TEXT_FIELDS)
-    elif found:
-        reason = f"{len(found)} pictures have this file name. Put its folder before it."
-        match.problems.append(Problem(row.picture, reason))
-    else:
-        reason = "The contest has no picture with this name. Add it, then add the list again."
-        match.problems.append(Problem(row.picture, reason))
+def _name(row: Row) -> str:
+    return row.title or row.file
 
 
-def _agrees(item: Item, row: Row) -> bool:
-    """Whether the two say nothing against each other, though one may say more."""
-    pairs = ((getattr(item, name), getattr(row, name)) for name in TEXT_FIELDS)
-    return all(not (ours and theirs) or plain(ours) == plain(theirs) for ours, theirs in pairs)
+def _changes(item: KnownItem, row: Row) -> Iterator[Change]:
+    """An absent or empty cell changes nothing."""
+    corrected = (item.corrected or "").split()
+    for name in TEXT_FIELDS:
+        old, new = getattr(item, name), getattr(row, name)
+        is_respelled = name == "title" and not (row.file or row.id) and plain(old) == plain(new)
+        if new and new != old and not is_respelled:
+            yield Change(item.title, name, old, new, is_made=name not in corrected)
+    for name, new in row.columns:
+        old = item.columns.get(name, (item.source_id or "") if name == SOURCE_ID_COLUMN else "")
+        if new and new != old:
+            yield Change(item.title, name, old, new)
 
 
-def _describe(item: Item, row: Row, match: Match, names: tuple[str, ...]) -> None:
-    changes = {
-        name: text for name in names if (text := getattr(row, name)) not in ("", vars(item)[name])
-    }
-    if changes:
-        vars(item).update(changes)
-        match.changed.setdefault(item.pk, {}).update(changes)
-    else:
-        match.duplicates.append(Problem(row.title or row.picture, _ALREADY_THERE))
+def _contradictions(item: KnownItem, row: Row) -> list[Change]:
+    """Where the two say different things, and not only one of them more."""
+    return [
+        change
+        for change in _changes(item, row)
+        if change.is_made
+        and change.column != "title"
+        and change.old
+        and plain(change.old) != plain(change.new)
+    ]

@@ -32,7 +32,7 @@ class Outcome(NamedTuple):
     """What the owner is told."""
 
     message: str = ""
-    details: Sequence[str] = ()
+    details: Sequence[object] = ()
 
 
 Runner = Callable[[Job, Progress], Outcome]

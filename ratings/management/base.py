@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError
 from django.db import Error
 
-from ratings.editing import contests
 from ratings.errors import Refusal
 from ratings.jobs.progress import Activity, Progress
-from ratings.models import Contest, State, schema
+from ratings.models import Contest, schema
 from ratings.storage.outages import outage
 from ratings.wording import listed
+
+CLOSED_WARNING = "The contest is closed, so any change is one to its published results."
 
 
 class FacemashCommand(BaseCommand):
@@ -77,33 +77,3 @@ def existing_contest(slug: str) -> Contest:
         known = listed(list(Contest.objects.order_by("slug").values_list("slug", flat=True)), 20)
         raise CommandError(f"There is no contest “{slug}”. The contests are: {known or 'none'}.")
     return contest
-
-
-@contextmanager
-def contest_to_fill(slug: str, *, opened: bool) -> Iterator[Contest]:
-    """The contest, made if need be. A new one that is still empty at the end is not kept."""
-    contest = Contest.objects.select_related("counters").filter(slug=slug).first()
-    is_new = contest is None
-    if contest is None:
-        contest = Contest(slug=slug, title=slug.replace("-", " ").replace("_", " ").capitalize())
-        try:
-            contest.clean_fields(exclude=["title"])
-        except ValidationError as error:
-            raise CommandError(
-                f"“{slug}” cannot be an address. Use up to 100 letters, digits and hyphens."
-            ) from error
-        contests.create(contest)
-    try:
-        yield contest
-    except (Refusal, CommandError):
-        if is_new and Contest.objects.filter(pk=contest.pk, items=None).exists():
-            contests.erase(contest)
-        raise
-    if opened and contest.is_draft:
-        contests.set_state(contest, State.OPEN)
-
-
-def where_to_find(contest: Contest) -> str:
-    if contest.is_draft:
-        return f"The contest is a draft. Open it at /manage/{contest.slug}/ or with --open."
-    return f"The contest is at {contest.url}"

@@ -72,8 +72,12 @@ class Item(models.Model):
     author_key = models.TextField(null=True, editable=False)
     digest = models.CharField(max_length=64, null=True, editable=False)
     """Of the content as first imported, so that a second import adds nothing, even after edits."""
-    log_id = models.TextField(null=True, editable=False)
-    """The id that an imported vote log gave the item."""
+    source_id = models.TextField(null=True, editable=False)
+    """The id that a list or a vote log gave the item."""
+    first_title = models.CharField(max_length=32, null=True, editable=False)
+    """Once it is renamed or deleted: a digest of its first title, by which imports find it."""
+    corrected = models.TextField(null=True, editable=False)
+    """The fields that were edited by hand, with spaces between. A list does not undo those."""
 
     # Last, because SQLite reads through a long value to reach any column after it.
     columns = models.JSONField(null=True, editable=False)

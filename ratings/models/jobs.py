@@ -32,8 +32,9 @@ class Job(Leased):
         FORMULAS = auto()
         ERASE = auto()
         ADD_FILES = auto()
-        ADD_ROWS = auto()
-        ADD_VOTES = auto()
+        PREVIEW = auto()
+        IMPORT = auto()
+        TAKE_BACK = auto()
         SET_K = auto()
         SET_EXCLUDED = auto()
         CLEAR_VOTES = auto()
@@ -58,6 +59,7 @@ class Job(Leased):
     message = models.TextField(default="")
     """Progress while it runs, then the outcome."""
     details = models.JSONField(default=list)
+    """Lines of text or, for a preview, its one `Preview`."""
 
     class Meta:
         indexes = [models.Index(fields=["stage"], name="job_by_stage")]
@@ -79,4 +81,6 @@ class Job(Leased):
 
 
 def shown_jobs(contest: Contest) -> list[Job]:
-    return [job for job in contest.jobs.exclude(ROUTINE).order_by("pk") if job.is_shown]
+    """A preview has a page of its own."""
+    jobs = contest.jobs.exclude(ROUTINE).exclude(kind=Job.Kind.PREVIEW)
+    return [job for job in jobs.order_by("pk") if job.is_shown]

@@ -62,11 +62,19 @@ class ContestCounters(Leased):
 
 
 class VoteImport(models.Model):
-    """A vote log that was added, remembered so that it is not added again."""
+    """A vote log that was added. Its voters carry its number."""
 
     contest = models.ForeignKey(Contest, models.CASCADE, related_name="imports")
-    digest = models.CharField(max_length=64)
+    number = models.PositiveIntegerField()
+    name = models.TextField(default="")
+    created = models.DateTimeField(null=True)
     votes = models.PositiveBigIntegerField()
+    """How many it added."""
+    settings = models.JSONField(default=dict)
+    """Those that it changed, each with its old and new value."""
+
+    def __str__(self) -> str:
+        return self.name or "An earlier import"
 
 
 class Clearing(models.Model):
@@ -91,6 +99,8 @@ class Voter(models.Model):
     invited = models.BooleanField(default=False)
     revoked = models.BooleanField(default=False)
     imported = models.BooleanField(default=False)
+    import_number = models.PositiveIntegerField(null=True)
+    """Someone who is named in two imports has a row in each. Excluding applies to both."""
     sides_known = models.BooleanField(default=True)
     """False if imported from a log of winners and losers, which puts each winner on the left."""
     address = models.CharField(max_length=32, default="")

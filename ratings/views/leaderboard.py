@@ -92,7 +92,8 @@ def download(request: HttpRequest, slug: str, file_format: str) -> HttpResponseB
         return error_page(
             request, 503, _("The results are being worked out"), _("Try again shortly.")
         )
-    pieces = leaderboard_file(contest, snapshot.value, file_format)
+    for_owner = contest.is_managed_by(request.user)
+    pieces = leaderboard_file(contest, snapshot.value, file_format, for_owner=for_owner)
     response = attachment(request, pieces, f"{slug}-leaderboard", file_format)
     response["Facemash-Votes"] = snapshot.votes
     return response

@@ -20,6 +20,8 @@ def set_excluded(
 ) -> None:
     named = Q(pk__in=id_list(voter_ids))
     chosen = named | Q(key__in=contest.voters.filter(named, key__isnull=False).values("key"))
+    imported = contest.voters.filter(named, imported=True).exclude(name="")
+    chosen |= Q(imported=True, name__in=imported.values("name"))
     void = void_voters(excluded=EXCLUDED | chosen if excluded else EXCLUDED & ~chosen)
 
     def publish(counters: ContestCounters) -> None:

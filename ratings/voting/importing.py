@@ -1,19 +1,20 @@
-"""Appends an imported log to a contest's votes, all or nothing, while people go on voting."""
+"""Adds a log to a contest's votes, or removes one: all or nothing, while people go on voting."""
 
 from collections.abc import Callable
 
 import numpy as np
+from django.db.models import Q
 
 from ratings.formats.vote_logs import VoteLog
 from ratings.jobs.progress import Activity
 from ratings.maths.log import Ints
-from ratings.models import ContestCounters, Vote, Voter
-from ratings.models.database import insert_columns
-from ratings.voting.counting import NOBODY, STAGED, void_voters
+from ratings.models import ContestCounters, Group, Vote, Voter
+from ratings.models.database import batches, insert_columns, insert_rows, rows_of
+from ratings.voting.counting import EXCLUDED, NOBODY, STAGED, void_voters
 from ratings.voting.replay import recompute
 from ratings.voting.staging import StagedChange
 
-_VOTER_BATCH = 2000
+_NAME_BATCH = 2000
 _VOTE_BATCH = 5000
 
 
@@ -21,17 +22,19 @@ def append_log(
     change: StagedChange,
     log: VoteLog,
     *,
-    start: int,
+    rows: Ints,
     numbers: Ints,
+    import_number: int,
     fixed_k: float | None,
     publish: Callable[[ContestCounters], None],
 ) -> None:
-    """Add the log's votes from `start` on. `numbers` are the items that its titles stand for."""
+    """Add these `rows` of the log. `numbers` are the items that its titles stand for."""
     contest = change.contest
-    voter_ids = _stage_voters(change, log, start)
-    for first in range(start, len(log), _VOTE_BATCH):
-        change.progress(Activity.STORING_VOTES, first, len(log))
-        part = slice(first, first + _VOTE_BATCH)
+    voter_ids = _stage_voters(change, log, rows, import_number)
+    groups = _group_numbers(change, log, rows)
+    for first in range(0, len(rows), _VOTE_BATCH):
+        change.progress(Activity.STORING_VOTES, first, len(rows))
+        part = rows[first : first + _VOTE_BATCH]
         left, right = numbers[log.left[part]].tolist(), numbers[log.right[part]].tolist()
         time = log.time[part]
         columns = {
@@ -44,6 +47,8 @@ def append_log(
             "voter": voter_ids[log.voter[part]].tolist(),
             "time": np.where(np.isnan(time), np.array(None), time).tolist(),
         }
+        if groups:
+            columns["group"] = [groups.get(code) for code in log.group[part].tolist()]
         with change.adding():
             insert_columns(Vote, columns)
 
@@ -54,18 +59,53 @@ def append_log(
     recompute(change, fixed_k=fixed_k, void=void_voters(staged=NOBODY), publish=publish_all)
 
 
-def _stage_voters(change: StagedChange, log: VoteLog, start: int) -> Ints:
+def remove_log(
+    change: StagedChange,
+    import_number: int,
+    *,
+    fixed_k: float | None,
+    publish: Callable[[ContestCounters], None],
+) -> None:
+    """The reverse of `append_log`: its voters are staged again, and then discarded."""
+    own = Q(import_number=import_number)
+
+    def publish_all(counters: ContestCounters) -> None:
+        change.contest.voters.filter(own).update(staged=True)
+        publish(counters)
+
+    recompute(change, fixed_k=fixed_k, void=void_voters(staged=own), publish=publish_all)
+    change.discard_unpublished()
+
+
+def _stage_voters(change: StagedChange, log: VoteLog, rows: Ints, import_number: int) -> Ints:
     """Returns their ids. Their votes stay void, and so unseen, for as long as they are staged."""
-    used, counts = np.unique(log.voter[start:], return_counts=True)
-    shared = {"contest": change.contest.pk, "imported": True, "staged": True}
-    for first in range(0, len(used), _VOTER_BATCH):
-        part = slice(first, first + _VOTER_BATCH)
-        names = [log.voters[code] for code in used[part].tolist()]
-        columns = {"name": names, "votes": counts[part].tolist()}
-        with change.adding():
-            insert_columns(Voter, columns, sides_known=log.sides_known, **shared)
-    ids = np.zeros(len(log.voters), dtype=np.int64)
-    ids[used] = list(
-        change.contest.voters.filter(STAGED).order_by("pk").values_list("pk", flat=True)
+    voters = change.contest.voters
+    excluded = set(
+        voters.filter(EXCLUDED, imported=True).exclude(name="").values_list("name", flat=True)
     )
+    used, counts = np.unique(log.voter[rows], return_counts=True)
+    shared = {"contest": change.contest.pk, "imported": True, "staged": True}
+    shared |= {"import_number": import_number, "sides_known": log.sides_known}
+    names = (log.voters[code] for code in used.tolist())
+    for batch in batches(zip(names, counts.tolist(), strict=True), _NAME_BATCH):
+        with change.adding():
+            named = ((name, votes, name in excluded) for name, votes in batch)
+            insert_rows(Voter, ["name", "votes", "excluded"], named, shared)
+    ids = np.zeros(len(log.voters), dtype=np.int64)
+    ids[used] = list(voters.filter(STAGED).order_by("pk").values_list("pk", flat=True))
     return ids
+
+
+def _group_numbers(change: StagedChange, log: VoteLog, rows: Ints) -> dict[int, int]:
+    """By the log's codes. Groups that the contest lacks are added."""
+    named = {
+        code: log.groups[code] for code in np.unique(log.group[rows]).tolist() if log.groups[code]
+    }
+    numbers = dict(rows_of(change.contest.groups.values_list("title", "number")))
+    titles = [title for title in named.values() if title not in numbers]
+    numbers |= {title: n for n, title in enumerate(titles, max(numbers.values(), default=0) + 1)}
+    for batch in batches(titles, _NAME_BATCH):
+        with change.adding():
+            columns = {"title": batch, "number": [numbers[title] for title in batch]}
+            insert_columns(Group, columns, contest=change.contest.pk)
+    return {code: numbers[title] for code, title in named.items()}

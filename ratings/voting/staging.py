@@ -13,7 +13,7 @@ from ratings.jobs import lease
 from ratings.jobs.progress import Activity, Progress, no_progress
 from ratings.jobs.throttle import Throttle
 from ratings.models import Contest, ContestCounters, MatchHistory, Rating, Status
-from ratings.models.database import locked
+from ratings.models.database import id_list, locked, rows_of
 from ratings.storage import space
 from ratings.voting.counting import STAGED
 
@@ -87,6 +87,11 @@ class StagedChange:
             published = counters.generation
         if (voters := contest.voters.filter(STAGED)).exists():
             self.delete(contest.votes.filter(voter__staged=True))
+            # Before the voters, so that a kill in between leaves a reason to look again.
+            named = contest.votes.filter(group__isnull=False).values("group")
+            held = contest.items.filter(group__isnull=False).values("group")
+            used = {number for (number,) in rows_of(named.union(held))}
+            self.delete(contest.groups.exclude(number__in=id_list(used)))
             self.delete(voters)
         self.discard_ratings(keep=published)
         if (items := contest.items.filter(status=Status.STAGED)).exists():

@@ -36,6 +36,11 @@ def voter_ids(contest: Contest, which: Q) -> list[int]:
     return [pk for (pk,) in rows_of(contest.voters.filter(which).values_list("pk"))]
 
 
+def voter_name(pk: int, name: str, imported: bool) -> str:
+    """In exports."""
+    return name if name or imported else f"voter-{pk}"
+
+
 def counted_later(contest: Contest) -> Callable[[], Votes]:
     """Fixes now which votes the ratings rest on, and returns the function that reads them.
 

@@ -25,7 +25,8 @@
 
   function offerAsList(file) {
     const chosen = new DataTransfer();
-    chosen.items.add(file);
+    const others = [...byId("list").files].filter((other) => other.name !== file.name);
+    for (const list of [...others, file]) chosen.items.add(list);
     byId("list").files = chosen.files;
     note(file, "This is a list. When the pictures are in, press Preview the list to add it.");
   }

@@ -25,6 +25,7 @@ COMMANDS = {
     "export votes": ("export", "bench", "votes"),
     "export votes as JSON": ("export", "bench", "votes", "--format", "json"),
     "export leaderboard": ("export", "bench", "leaderboard"),
+    "export items": ("export", "bench", "items"),
     "verify": ("verify",),
     "The formula view's report": _report("formulas"),
     "The voter checks": _report("audit"),
@@ -40,11 +41,14 @@ def votes(fixtures):
         site.run("verify")
         bare, _ = measured([*PEERS, "votes", log, site.folder / "bare.sqlite3"])
         own = {"import_votes": measured_on(site, "import_votes", "bench", log)}
+        own["import_votes, the same log again"] = measured_on(site, "import_votes", "bench", log)
         own |= {name: measured_on(site, *arguments) for name, arguments in COMMANDS.items()}
         own["restore"] = measured_on(fixtures.site(), "restore", site.folder / "backup.zip")
         titles = site.folder / "titles.txt"
         titles.write_text("\n".join(f"Title {n}" for n in range(items)))
         own["import_items, a list"] = measured_on(site, "import_items", "list", titles)
+        own["import_items, the same again"] = measured_on(site, "import_items", "list", titles)
+        own["imports --remove"] = measured_on(site, "imports", "bench", "--remove", "1")
         for name, (seconds, megabytes) in own.items():
             results.setdefault(name, []).append(f"{seconds:.1f} s, {megabytes:.0f} MB")
         ratios.append(f"{own['import_votes'][0] / bare:.1f}× {bare:.2f} s" if bare > 0.1 else "–")

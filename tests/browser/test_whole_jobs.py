@@ -107,7 +107,7 @@ def test_a_team(new_page):
     create(owner, "Ideas", "secret address", "When the contest closes")
     owner.get_by_label("Paste it").fill("\n".join(f"Idea {n}, with a comma" for n in range(80)))
     owner.get_by_role("button", name="Preview the list").click()
-    expect(owner.get_by_text("80 new items")).to_be_visible()
+    expect(owner.get_by_text("Would add 80 items")).to_be_visible()
     owner.get_by_role("button", name="Add the list").click()
 
     owner.get_by_role("link", name="Try it").click()

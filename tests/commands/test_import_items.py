@@ -69,8 +69,8 @@ def test_a_list_run_again_adds_only_what_is_new_even_after_edits(tmp_path):
     run("ideas", ideas)
     items.edit(Item.objects.get(title="One"), {"title": "Uno"})
     ideas.write_text("title,description\nOne,\nTwo,Now explained\nThree,A\nThree,B\n")
-    assert "Added 2 items. Updated 1 item. Skipped 1 duplicate." in run("ideas", ideas)
-    assert "Added 0 items. Skipped 4 duplicates." in run("ideas", ideas)
+    assert "Added 2 items. Updated 1 item. Kept 1 correction" in run("ideas", ideas)
+    assert "Added 0 items. Kept 1 correction made by hand. Skipped 3" in run("ideas", ideas)
     assert list(Item.objects.order_by("number").values_list("title", "description")) == [
         ("Uno", ""),
         ("Two", "Now explained"),

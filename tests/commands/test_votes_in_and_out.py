@@ -12,30 +12,12 @@ from django.test import Client
 from ratings.editing import items
 from ratings.models import Contest, Item, Rating, Vote
 from ratings.voting import corrections
+from tests.commands.running import board, run
 from tests.factories import add_log, make_contest, ratings, reloaded
 from tests.shared_data import shared
 from tests.voters import Visitor
 
 pytestmark = pytest.mark.django_db
-
-
-def run(*arguments):
-    out = io.StringIO(newline="")
-    call_command(*map(str, arguments), stdout=out, stderr=io.StringIO())
-    return out.getvalue()
-
-
-def board(slug, *options):
-    return json.loads(run("export", slug, "leaderboard", "--format", "json", *options))
-
-
-@pytest.fixture
-def save(tmp_path):
-    def write(text, name="votes.csv"):
-        (tmp_path / name).write_bytes(text.encode())
-        return tmp_path / name
-
-    return write
 
 
 def test_llmfao_reproduces_the_published_elo_and_bradley_terry():
@@ -71,23 +53,6 @@ def test_the_plain_fit_says_why_it_does_not_exist(save):
     with pytest.raises(CommandError, match="“Champion”"):
         board("few", "--prior", "none")
     assert all(math.isfinite(row["bt_high"]) for row in board("few"))
-
-
-def test_the_same_votes_are_never_added_twice_even_in_another_format(save):
-    run("import_votes", "twice", save("winner,loser\nA,B\nB,C\n"))
-    as_json = '[{"winner": "A", "loser": "B"}, {"winner": "B", "loser": "C"}]'
-    assert "Added 0 votes" in run("import_votes", "twice", save(as_json, "again.json"))
-    assert Vote.objects.count() == 2
-
-
-@pytest.mark.parametrize(("earlier", "added"), [(10, 1), (1, 2)])
-def test_a_log_that_has_grown_adds_its_new_votes_unless_the_likeness_may_be_chance(
-    save, earlier, added
-):
-    first = "winner,loser\n" + "A,B\n" * earlier
-    run("import_votes", "grown", save(first))
-    run("import_votes", "grown", save(first + "B,C\n"))
-    assert Vote.objects.count() == earlier + added
 
 
 def test_a_bad_log_leaves_no_trace(save):

@@ -107,12 +107,14 @@ def test_a_job_that_is_cut_short_by_a_restart_runs_again(site):
     site.env["FACEMASH_LEASE_SECONDS"] = "2"
     log = write_log(site.folder / "votes.csv")
     admin = site.start("--workers", 1).admin()
-    assert post(admin, "/manage/race/votes/", {"log": ("votes.csv", log.read_bytes())}).is_redirect
+    sent = post(admin, "/manage/race/votes/", {"log": ("votes.csv", log.read_bytes())})
+    wait_until(lambda: "Add the votes" in admin.get(sent.headers["Location"]).text)
+    assert post(admin, sent.headers["Location"], add="yes").is_redirect
 
     with site.connect() as database:
 
         def stage():
-            query = "SELECT stage, lease_number FROM ratings_job WHERE kind = 'add_votes'"
+            query = "SELECT stage, lease_number FROM ratings_job WHERE kind = 'import'"
             return database.execute(query).fetchall()[0]
 
         wait_until(lambda: database.execute("SELECT id FROM ratings_vote LIMIT 1").fetchall())

@@ -9,6 +9,29 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from PIL import Image
 
+from ratings.formats.item_lists import read_items
+from ratings.formats.reading import Choices, Reading
+from ratings.formats.vote_logs import read_votes
+
+
+def _read(reader, content, name, roles, answers, **options):
+    data = content.encode(errors="replace") if isinstance(content, str) else content
+    answers = {question.replace("_", "-"): answer for question, answer in answers.items()}
+    reading = Reading(name, Choices(answers, roles or {}))
+    return reader(io.BytesIO(data), reading, **options), reading
+
+
+def read_list(content, name="list.csv", roles=None, found_among_pictures=False, **answers):
+    """Returns its rows and how it was read."""
+    return _read(
+        read_items, content, name, roles, answers, found_among_pictures=found_among_pictures
+    )
+
+
+def read_log(content, name="votes.csv", roles=None, progress=lambda rows: None, **answers):
+    """Returns its votes and how it was read."""
+    return _read(read_votes, content, name, roles, answers, progress=progress)
+
 
 def seeded(examples):
     return settings(max_examples=examples, derandomize=True, deadline=None, database=None)

@@ -1,4 +1,4 @@
-import io
+import json
 import unicodedata
 from dataclasses import astuple
 
@@ -7,20 +7,24 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ratings.errors import InvalidInput
-from ratings.formats.item_lists import Row, read_items, read_pasted
-from tests.files.samples import damaged, open_document, seeded, workbook
+from ratings.formats.item_lists import IsVoteLog, Row
+from ratings.formats.reading import Unclear
+from tests.files.samples import damaged, open_document, read_list, seeded, workbook
 
 TABLE = 'title,description,link\nCafé,"Hot, strong",https://example.com/a\n1984,A book,\n'
 ROWS = [Row("Café", "Hot, strong", "https://example.com/a"), Row("1984", "A book")]
 
 
-def read(content, name="list.csv", **options):
-    data = content.encode() if isinstance(content, str) else content
-    return read_items(name, io.BytesIO(data), **options)
+def read(*arguments, **choices):
+    return read_list(*arguments, **choices)[0]
 
 
-def titles(items):
-    return [row.title for row in items.rows]
+def read_pasted(text, **choices):
+    return read(text, "pasted", encoding="utf-8", **choices)
+
+
+def titles(rows):
+    return [row.title for row in rows]
 
 
 @pytest.mark.parametrize("name", ["list.txt", "list.csv"])
@@ -61,27 +65,92 @@ def test_a_single_column_may_be_named_and_quoted(above):
         f"Ideas\n\n{TABLE}",
         f"```csv\n{TABLE}```\n",
         TABLE + TABLE.partition("\n")[0],
-        TABLE.partition("\n")[2],
+        "| title | description | link |\n|---|:--|---|\n"
+        "| Café | Hot, strong | https://example.com/a |\n| 1984 | A book | |",
+        '[{"title": "Café", "description": "Hot, strong", "link": "https://example.com/a"},'
+        '{"Title": 1984, "description": "A book", "link": null}]',
     ],
 )
 def test_a_table_reads_the_same_however_it_was_saved(content):
-    items = read(content)
-    assert (items.rows, items.columns) == (ROWS, ["title", "description", "link"])
+    assert read(content) == ROWS
 
 
-def test_other_names_for_columns_are_understood_and_the_rest_reported():
-    items = read("No,Photographer,File name,Score\n1,A,C:\\club\\old_pier.jpg,9\n2,B,,\n")
-    assert items.rows == [Row("", author="A", picture="C:\\club\\old_pier.jpg")]
-    assert items.notes == [
-        "Ignored 2 columns: “No” and “Score”.",
+def test_other_names_for_columns_are_understood_and_the_rest_kept():
+    rows, reading = read_list("No,Photographer,File name,Score\n1,A,C:\\club\\pier.jpg,9\n2,B,,\n")
+    others = (("No", "1"), ("Score", "9"))
+    assert rows == [Row("", author="A", file="C:\\club\\pier.jpg", columns=others)]
+    assert reading.notes == [
+        "Kept 2 columns that voters do not see: “No” and “Score”.",
         "Left out 1 row with no title, starting at row 3.",
     ]
 
 
-def test_a_spare_column_becomes_the_title():
-    items = read("#,Film,Description\n1,Up,Balloons\n")
-    assert items.rows == [Row("Up", "Balloons")]
-    assert "Took the column “Film” as the titles." in items.notes
+@pytest.mark.parametrize("name", ["list.csv", "pasted"])
+@pytest.mark.parametrize(
+    "content",
+    ["#,Film,Description\n1,Up,Balloons\n", "When,Film\n3/4/2024,Up\n", "Up\t2009\nJaws\t1975"],
+)
+def test_no_column_becomes_the_title_by_a_guess(content, name):
+    with pytest.raises(Unclear, match="Which column holds the titles"):
+        read(content, name)
+
+
+def test_the_owner_chooses_columns_and_the_row_that_names_them():
+    assert read("#,Film\n1,Up", roles={"film": "title", "#": "id"}) == [Row("Up", id="1")]
+    unnamed = read("Up,A\nJaws,B", roles={"1": "title", "2": "author"}, header="0")
+    assert unnamed == [Row("Up", author="A"), Row("Jaws", author="B")]
+    assert titles(read("Film\nUp", header="1")) == titles(read("Film\nUp", roles={"Film": "title"}))
+    assert read("name,photo\nUp,yes", roles={"photo": ""}) == [
+        Row("Up", columns=(("photo", "yes"),))
+    ]
+    with pytest.raises(InvalidInput, match=r"no column “Flim”\. The columns are “#” and “Film”"):
+        read("#,Film\n1,Up", roles={"Flim": "title"})
+
+
+def test_the_owner_chooses_the_encoding():
+    content = "Café\nThé".encode("mac-roman")
+    assert titles(read(content, encoding="mac-roman")) == ["Café", "Thé"]
+    for encoding, message in [("utf-8", "not all in utf-8"), ("hex", "no enc"), ("?", "no enc")]:
+        with pytest.raises(InvalidInput, match=message):
+            read(content, encoding=encoding)
+
+
+def test_a_pasted_line_with_commas_swallows_no_others():
+    ideas = ["Tea", "Cake", "Buns", "Jam", "Name, description, link", "Pie"]
+    with pytest.raises(Unclear, match="laid out"):
+        read_pasted("\n".join(ideas))
+    assert titles(read_pasted("\n".join(ideas), read_as="lines")) == ideas
+
+
+def test_a_vote_log_is_not_taken_for_items_unless_the_owner_says_so():
+    log = "id,name,winner,loser\n0,Round one,A,B\n"
+    with pytest.raises(IsVoteLog):
+        read(log)
+    assert titles(read(log, holds="items")) == titles(read(log, roles={"name": "title"}))
+
+
+def test_json_keeps_every_key_however_late_or_nested():
+    records = [{"title": f"T{n}"} for n in range(2000)] + [{"title": "Z", "tags": {"a": [1]}}]
+    rows = read("\n".join(map(json.dumps, records)), "list.jsonl")
+    assert (len(rows), rows[-1].columns) == (2001, (("tags", '{"a": [1]}'),))
+    assert titles(read('["Tea", "Cake"]', "list.json")) == ["Tea", "Cake"]
+
+
+def test_only_a_year_is_shown_to_tell_namesakes_apart():
+    rows = read("title,Year,Pupil\nDune,1984,A\nDune,2021,B\nUp,2009,C")
+    assert [row.description for row in rows] == ["1984", "2021", ""]
+    rows, reading = read_list("title,Pupil\nEssay,A\nEssay,B")
+    assert [row.description for row in rows] == ["", ""]
+    assert "look the same to voters" in reading.notes[-1]
+
+
+def test_a_refusal_lists_every_bad_row():
+    rows = ["A,ftp://a", "B,", f"{'x' * 501},", "C,,extra", *["D,nowhere"] * 60, "E,", "F,no"]
+    with pytest.raises(InvalidInput) as refusal:
+        read("\n".join(["title,link", *rows]))
+    first, *explained, last = str(refusal.value).splitlines()
+    assert (first, last) == ("64 rows cannot be used.", "And rows 53–65 and 67.")
+    assert [line.partition(":")[0] for line in explained[:3]] == ["Row 2", "Row 4", "Row 5"]
 
 
 def test_a_heading_is_not_taken_for_the_column_names():
@@ -95,9 +164,12 @@ def test_a_workbook_gives_cells_as_they_are_shown():
 
 def test_the_sheet_with_column_names_is_chosen():
     data = workbook(Cover=[["Hello"]], Empty=[], List=[["title", "by"], ["Up", "A"]])
-    items = read(data, "a.xlsx")
-    assert items.rows == [Row("Up", author="A")]
-    assert items.notes == ["Read the sheet “List”, and not “Cover”."]
+    rows, reading = read_list(data, "a.xlsx")
+    assert rows == [Row("Up", author="A")]
+    assert reading.notes == ["Read the sheet “List”, and not “Cover”."]
+    assert titles(read(data, "a.xlsx", sheet="cover")) == ["Hello"]
+    with pytest.raises(InvalidInput, match="no sheet “Other”, only “Cover” and “List”"):
+        read(data, "a.xlsx", sheet="Other")
 
 
 def test_open_document():
@@ -113,15 +185,15 @@ def test_open_document():
         ("- Tea\n- Cake", [Row("Tea"), Row("Cake")]),
         ("1.\tTea\n2.\tCake", [Row("Tea"), Row("Cake")]),
         ('"Less is more"\na,b', [Row('"Less is more"'), Row("a,b")]),
-        ('Tea\t"a\nb\nc\nd"\nCake\t', [Row("Tea", "a\nb\nc\nd"), Row("Cake")]),
-        ('"Heroes" live\tLoud', [Row('"Heroes" live', "Loud")]),
+        ('title\tdetails\nTea\t"a\nb\nc\nd"\nCake\t', [Row("Tea", "a\nb\nc\nd"), Row("Cake")]),
+        ('title\tdetails\n"Heroes" live\tLoud', [Row('"Heroes" live', "Loud")]),
         ("Author\tIdea\nA\tTea", [Row("Tea", author="A")]),
         ("title,url\nTea,www.example.com", [Row("Tea", link="https://www.example.com")]),
-        ("Te\0a\ud800", [Row("Tea\ufffd")]),
+        ("Te\0a", [Row("Tea")]),
     ],
 )
 def test_pasted_text(text, rows):
-    assert read_pasted(text).rows == rows
+    assert read_pasted(text) == rows
 
 
 @pytest.mark.parametrize(
@@ -133,10 +205,11 @@ def test_pasted_text(text, rows):
         ("title,link\nA,http://[", "Row 2: The link"),
         ("title,author\nCrosby, Stills,Nash", "Row 2: “Nash” is beyond the last column"),
         ('title,author\nA,B\n"C,D\nE,F', "Row 3: A quotation mark"),
-        ("by,link\nA,,B", "no column of titles"),
+        ("by,link\nA,,B", "Which column holds the titles"),
         ("title,Title,by\na,b,c", "Two columns are called “title”"),
         ("a\n" + "x" * 501, "Row 2: The title .* has 501 characters"),
         (b"\x89PNG\r\n\x1a\n" + bytes(40), "neither text nor a spreadsheet"),
+        ('{"name": "Ours", "items": [{"title": "A"}]}', "list that is under “items”"),
         (b"PK\x03\x04 cut short", "damaged"),
     ],
 )
@@ -146,10 +219,10 @@ def test_errors_name_their_cause(content, message):
 
 
 def test_among_pictures_only_a_list_of_pictures_is_read():
-    with pytest.raises(InvalidInput, match="no “picture” column"):
+    with pytest.raises(InvalidInput, match="no “file” column"):
         read("Thanks for entering!", "readme.txt", found_among_pictures=True)
     items = read("title,picture\nPier,1.jpg", found_among_pictures=True)
-    assert items.rows == [Row("Pier", picture="1.jpg")]
+    assert items == [Row("Pier", file="1.jpg")]
 
 
 def assert_storable_or_refused(read_it):
@@ -158,10 +231,9 @@ def assert_storable_or_refused(read_it):
     except InvalidInput as error:
         texts = [str(error)]
     else:
-        assert all(titles(items))
-        texts = [text for row in items.rows for text in astuple(row)]
+        assert all(row.title or row.file for row in items)
+        texts = [text for row in items for text in astuple(row)[:6] + sum(row.columns, ())]
         assert all(unicodedata.is_normalized("NFC", text) for text in texts)
-        texts += items.notes
     assert b"\0" not in "".join(texts).encode()
 
 

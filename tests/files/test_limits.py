@@ -14,9 +14,15 @@ from PIL import Image
 
 from ratings import limits
 from ratings.errors import InvalidInput
-from ratings.formats.item_lists import read_pasted
-from ratings.formats.vote_logs import read_votes
-from tests.files.samples import jpeg_claiming, open_document, picture, workbook, zipped
+from tests.files.samples import (
+    jpeg_claiming,
+    open_document,
+    picture,
+    read_list,
+    read_log,
+    workbook,
+    zipped,
+)
 
 CAPPED_READER = """
 import resource, sys
@@ -24,18 +30,18 @@ from pathlib import Path
 resource.setrlimit(resource.RLIMIT_AS, (600_000_000,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
 from ratings import errors
-from ratings.formats import item_lists, sources, vote_logs
+from ratings.formats import item_lists, reading, sources, vote_logs
 from ratings.media import pictures
 
 def read(path):
     if path.stem.endswith("votes"):
-        return len(vote_logs.read_votes(path.name, path.open("rb")))
+        return len(vote_logs.read_votes(path.open("rb"), reading.Reading(path.name)))
     with sources.gather([path]) as (found, problems):
         if problems:
             return problems[0].reason
         if found[0].kind == "picture":
             return f"{pictures.prepare(found[0].open().read()).width} wide"
-        return len(item_lists.read_items(path.name, found[0].open()).rows)
+        return len(item_lists.read_items(found[0].open(), reading.Reading(path.name)))
 
 for path in map(Path, sys.argv[1:]):
     try:
@@ -101,13 +107,14 @@ CASES = {
     "far.xlsx": (lambda: sheet_reaching(b'"CA1048576"'), "more than 20,000,000 cells"),
     "repeated.ods": (repeated_cells, "more than 20,000,000 cells"),
     "blank.txt": (lambda: b"\n" * (limits.LIST_ROWS + 1), "more than 2,000,000 rows"),
-    "wide.csv": (lambda: b"title,by" + b"," * 5000, "more than 1,000 columns"),
-    "line-votes.csv": (lambda: b"winner,loser\n" + b"," * 9_000_000, "longer than 2,000,000"),
-    "quote-votes.csv": (lambda: b'winner,loser\n"' + b"a\n" * 2_000_000, "longer than 2,000,000"),
-    "deep-votes.json": (lambda: b'{"a":' + b"[" * 5_000_000, "nested more than 50"),
-    "string-votes.json": (lambda: b'{"a":"' + b"a" * 9_000_000, "longer than 2,000,000"),
+    "wide.csv": (lambda: b"title,by" + b"," * 20_000, "more than 20,000 columns"),
+    "line-votes.csv": (lambda: b"winner,loser\n" + b"," * 30_000_000, "longer than 10,000,000"),
+    "quote-votes.csv": (lambda: b'winner,loser\n"' + b"a\n" * 6_000_000, "longer than 10,000,000"),
+    "deep-votes.json": (lambda: b'{"a":' + b"[" * 5_000_000, "nested too deeply"),
+    "string-votes.json": (lambda: b'{"a":"' + b"a" * 30_000_000, "longer than 10,000,000"),
     "number-votes.json": (lambda: b'{"a":' + b"1" * 9000 + b"}", "not valid JSON"),
-    "exponent-votes.json": (lambda: b'{"a":1e' + b"9" * 30 + b"}", "not valid JSON"),
+    "keys.json": (lambda: b"".join(b'{"%d":1}' % n for n in range(10**6)), "20,000 columns"),
+    "count-votes.csv": (lambda: b"winner,loser,count\n" + b"A,B,9999999\n" * 9, "10,000,000 votes"),
 }
 
 
@@ -138,13 +145,13 @@ def test_under_a_cap(replies, name):
 def test_counts_in_a_log(monkeypatch, limit):
     log = b"winner,loser,voter\nA,B,1\nB,C,2\nC,A,3\n"
     monkeypatch.setattr(limits, limit, 3)
-    assert len(read_votes("a.csv", io.BytesIO(log))) == 3
+    assert len(read_log(log)[0]) == 3
     with pytest.raises(InvalidInput, match="more than 3"):
-        read_votes("a.csv", io.BytesIO(log + b"D,A,4\n"))
+        read_log(log + b"D,A,4\n")
 
 
 def test_items_in_a_list(monkeypatch):
     monkeypatch.setattr(limits, "ITEMS", 2)
-    assert len(read_pasted("a\n\nb").rows) == 2
+    assert len(read_list("a\n\nb")[0]) == 2
     with pytest.raises(InvalidInput, match="more than 2 items"):
-        read_pasted("a\nb\nc")
+        read_list("a\nb\nc")

@@ -94,7 +94,7 @@ def test_a_link_has_a_preview_that_a_stranger_can_fetch(db, client):
 def test_a_waiting_entry_does_not_stand_in_for_the_owners_item(contest, client, tmp_path):
     client.post("/c/test/enter/", {"title": "Free lunch"} | CONSENT)
     (tmp_path / "ideas.txt").write_text("Free lunch")
-    assert import_items(contest, [tmp_path / "ideas.txt"]).added == 1
+    assert import_items(contest, [tmp_path / "ideas.txt"]).added
     assert contest.items.filter(title="Free lunch").count() == 2
 
 

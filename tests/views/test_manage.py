@@ -18,7 +18,7 @@ from ratings.models.database import ContestDeleted
 from ratings.results import search
 from ratings.storage import files
 from ratings.voting.replay import verify
-from tests.factories import add_votes, jpeg, make_contest, ratings, reloaded, run_jobs
+from tests.factories import add_log, add_votes, jpeg, make_contest, ratings, reloaded, run_jobs
 from tests.forms import form_with
 from tests.voters import Visitor
 
@@ -108,30 +108,6 @@ def test_a_zip_with_a_list_gives_its_pictures_their_credits(contest, owner_clien
     assert "club.zip/club/broken.png" in text
     assert "img_2: The contest has no picture with this name" in text
     assert default_storage.listdir("uploads") == ([], [])
-
-
-def test_a_list_is_previewed_and_then_added_once(contest, owner_client):
-    pasted = "Crosby, Stills & Nash\r\n1984\r\n\r\nitem 1\r\nÉclair"
-    preview = owner_client.post("/manage/test/items/add/", {"pasted": pasted}).text
-    assert "3 new items" in preview
-    assert "1 duplicate" in preview
-    assert contest.items.count() == 4
-    held = re.search(r'name="held" value="(.*?)"', preview)[1]
-    for _ in range(2):
-        owner_client.post("/manage/test/items/confirm/", {"held": held})
-    added = contest.items.filter(number__gt=4).order_by("number")
-    assert [item.title for item in added] == ["Crosby, Stills & Nash", "1984", "Éclair"]
-    assert reloaded(contest).counters.active_items == 7
-
-
-def test_a_bad_vote_log_names_its_row_and_adds_nothing(contest, owner_client):
-    def upload(text):
-        log = SimpleUploadedFile("votes.csv", text.encode())
-        return owner_client.post("/manage/test/votes/", {"log": log}, follow=True).text
-
-    assert "Row 3" in upload("left,right,winner\nA,B,left\nA,B,maybe\n")
-    assert (Vote.objects.count(), contest.items.count()) == (0, 4)
-    assert "Added 1 vote and 1 item" in upload("winner,loser\nItem 1,B\n")
 
 
 def test_retiring_hides_an_item_at_once_and_restoring_loses_nothing(contest, owner_client):
@@ -247,8 +223,7 @@ def test_the_dashboard_measures_engagement(owner, owner_client):
 def test_winners_and_losers_are_not_taken_for_left_clicks(owner, owner_client):
     make_contest(0, owner=owner)
     rows = "".join(f"{n % 7},{n % 7 + 1 + n % 3},judge {n % 2}\n" for n in range(200))
-    log = SimpleUploadedFile("log.csv", f"winner,loser,judge\n{rows}".encode())
-    owner_client.post("/manage/test/votes/", {"log": log})
+    add_log(Contest.objects.get(), f"winner,loser,judge\n{rows}")
     text = owner_client.get("/manage/test/voters/").text
     assert ("judge 1" in text, "Flagged" in text) == (True, False)
     assert "To the left" not in owner_client.get("/manage/test/").text

@@ -5,8 +5,9 @@ from typing import Any
 
 from django.core.management import CommandError
 
+from ratings.exports.items import items_file
 from ratings.exports.leaderboard import leaderboard_file
-from ratings.exports.votes import votes_file
+from ratings.exports.votes import left_behind, votes_file
 from ratings.management.base import FacemashCommand, existing_contest
 from ratings.maths.bradley_terry import NoFit, Obstacle
 from ratings.models import Contest
@@ -23,11 +24,11 @@ _OBSTACLES = {
 
 
 class Command(FacemashCommand):
-    help = "Write a leaderboard, freshly computed, or the votes to standard output."
+    help = "Write a leaderboard, freshly computed, or the votes or items to standard output."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("slug")
-        parser.add_argument("what", choices=["leaderboard", "votes"])
+        parser.add_argument("what", choices=["leaderboard", "votes", "items"])
         parser.add_argument("--format", choices=["csv", "json"], default="csv")
         parser.add_argument("--prior", choices=["none"], help="the plain Bradley–Terry fit")
         parser.add_argument("--all", action="store_true", help="also skips and void votes")
@@ -38,7 +39,11 @@ class Command(FacemashCommand):
             # The same bytes on every system, whatever its locale.
             sys.stdout.reconfigure(encoding="utf-8", newline="")
         with self.progress() as progress:
-            if what == "votes":
+            if what == "items":
+                pieces = items_file(contest, options["format"])
+            elif what == "votes":
+                for note in left_behind(contest):
+                    self.stderr.write(note, style_func=str)
                 pieces = votes_file(
                     contest, options["format"], everything=options["all"], progress=progress
                 )
@@ -48,7 +53,7 @@ class Command(FacemashCommand):
                         fresh = standings.compute(contest, prior=options["prior"] != "none")
                 except NoFit as error:
                     raise CommandError(_explained(contest, error)) from error
-                pieces = leaderboard_file(contest, fresh, options["format"])
+                pieces = leaderboard_file(contest, fresh, options["format"], for_owner=True)
             for piece in pieces:
                 self.stdout.write(piece, ending="")
 

@@ -3,18 +3,20 @@
 from django.contrib import messages
 from django.core.exceptions import BadRequest
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from ratings.editing import items
 from ratings.editing.forms import ItemForm
+from ratings.exports.items import items_file
 from ratings.models import Contest, Item, Status
 from ratings.models.database import id_list
 from ratings.results import search
 from ratings.views import pages
 from ratings.views.access import managed
+from ratings.views.downloads import attachment
 
 _PAGE_SIZE = 50
 _LISTED = (Status.ACTIVE, Status.PENDING, Status.RETIRED)
@@ -79,3 +81,10 @@ def set_status(request: HttpRequest, contest: Contest, number: int) -> HttpRespo
         items.set_status(item, Status(wanted))
         messages.success(request, f"“{item}” {_DONE[Status(wanted)]}")
     return redirect(listing) if wanted == Status.DELETED else pages.back(request, listing)
+
+
+@managed
+@require_safe
+def download_items(request: HttpRequest, contest: Contest, file_format: str) -> HttpResponseBase:
+    pieces = items_file(contest, file_format)
+    return attachment(request, pieces, f"{contest.slug}-items", file_format)

@@ -11,7 +11,8 @@ _contest = [
     path("delete/", lazy("manage.contests.delete"), name="delete_contest"),
     path("items/", lazy("manage.items.item_list"), name="items"),
     path("items/add/", lazy("manage.uploads.add_items"), name="add_items"),
-    path("items/confirm/", lazy("manage.uploads.confirm_list"), name="confirm_list"),
+    path("items.<format:file_format>", lazy("manage.items.download_items"), name="download_items"),
+    path("previews/<number:number>/", lazy("manage.previews.preview"), name="preview"),
     path("items/<number:number>/", lazy("manage.items.edit_item"), name="edit_item"),
     path("items/<number:number>/status/", lazy("manage.items.set_status"), name="set_status"),
     path("share/", lazy("manage.sharing.share"), name="share"),
@@ -26,10 +27,9 @@ _contest = [
     path("voters/", lazy("manage.voters.voter_list"), name="voters"),
     path("voters/all/", lazy("manage.voters.correct_all"), name="correct_all"),
     path("voters/<number:number>/", lazy("manage.voters.set_excluded"), name="set_excluded"),
-    path("votes/", lazy("manage.uploads.votes_page"), name="votes"),
-    path(
-        "votes.<format:file_format>", lazy("manage.uploads.download_votes"), name="download_votes"
-    ),
+    path("votes/", lazy("manage.votes.votes_page"), name="votes"),
+    path("votes.<format:file_format>", lazy("manage.votes.download_votes"), name="download_votes"),
+    path("imports/<number:number>/", lazy("manage.votes.take_back"), name="take_back"),
     path("formulas/", lazy("manage.formulas.formulas"), name="formulas"),
     path("methods/", lazy("manage.methods.methods"), name="methods"),
 ]

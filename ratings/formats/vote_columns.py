@@ -1,0 +1,116 @@
+"""The columns of a vote log: their well-known names, and which of them make a whole vote."""
+
+import re
+
+from ratings.errors import all_quoted, quoted
+from ratings.formats.headers import column_key
+from ratings.formats.reading import Reading, Unclear
+from ratings.formats.roles import Roles, assign_roles, chosen_roles, show_roles, unused_names
+from ratings.formats.tables import Names, Table
+from ratings.wording import counted
+
+_THINGS = ("model", "system", "item", "option", "candidate", "condition", "project", "player")
+
+
+def _side(word: str, letter: str, digit: str, ground: str) -> dict[str, str]:
+    numbered = " ".join(f"{thing}{letter} {thing}{digit}" for thing in (*_THINGS, "team", "image"))
+    return {
+        word: f"{word} {word}title {word}name {numbered} {ground}team {ground} {letter} {word}id",
+        f"{word}_id": f"{word}id",
+        f"{word}_won": f"{word}won {word}wins winnermodel{letter} winner{letter} "
+        f"is{letter}selected {letter}won {letter}wins win{digit} {ground}wins",
+        f"{word}_score": f"{word}score score{letter} score{digit} {ground}score {ground}goals",
+    }
+
+
+NAMES: Names = {
+    role: keys.split()
+    for role, keys in {
+        **_side("left", "a", "1", "home"),
+        **_side("right", "b", "2", "away"),
+        "winner": "winner label winnertext winnername won chosen candidatechosen winnerid",
+        "loser": "loser losertext losername lost notchosen candidatenotchosen loserid",
+        "winner_id": "winnerid",
+        "loser_id": "loserid",
+        "shown_left": "leftchoiceid",
+        "tie": "tie draw tied ties draws istie isdraw winnertie",
+        "count": "count freq frequency",
+        "valid": "valid isvalid anony",
+        "void": "void",
+        "voter": "voter worker judge voterid workerid judgeid annotator annotatorid performer "
+        "observer rater participant participantid user userid sessionid",
+        "time": "time createdat timestamp tstamp datetime",
+        "date": "date tourneydate",
+        "group": "group questionid prompt",
+    }.items()
+}
+
+_SIDES = ("left", "right", "left_id", "right_id")
+_LAYOUTS = {
+    ("left", "right", "winner"): _SIDES,
+    ("winner", "loser"): ("winner_id", "loser_id", "shown_left"),
+    ("left", "right", "left_won"): (*_SIDES, "right_won"),
+    ("left", "right", "left_score", "right_score"): _SIDES,
+}
+"""The roles that make a vote, and those that go with them."""
+_IN_ANY_LAYOUT = ("tie", "count", "valid", "void", "voter", "time", "date", "group")
+
+_MAY_CHANGE_RESULTS = re.compile(
+    r"(is|was|has|n|num|vote|votes|match)?"
+    r"(tied?|ties|drawn?|draws|n|counts?|freq|frequency|weights?|times|votes|anony|(in)?valid"
+    r"|validity|void(ed)?|skip(ped)?|exclude|excluded|deleted|rejected|spam|bothbad)(flag|vote)?"
+)
+
+
+def _layout(table: Table, chosen: dict[int, str]) -> Roles | None:
+    for needed, optional in _LAYOUTS.items():
+        allowed = (*needed, *optional, *_IN_ANY_LAYOUT)
+        roles = assign_roles(table, chosen, {role: NAMES[role] for role in allowed})
+        if {*needed} <= roles.keys() <= {*allowed}:
+            return roles
+    return None
+
+
+def is_vote_log(table: Table) -> bool:
+    try:
+        return _layout(table, {}) is not None
+    except Unclear:
+        return False
+
+
+def is_win_matrix(table: Table) -> bool:
+    """Whether the first column names what the other columns are named after."""
+    named = {column_key(row[0]) for row in table.top}
+    return len(named) > 1 and named <= set(map(column_key, table.names[1:]))
+
+
+def vote_roles(table: Table, reading: Reading) -> Roles:
+    chosen = chosen_roles(table, reading)
+    roles = _layout(table, chosen)
+    if roles is None:
+        show_roles(table, reading, assign_roles(table, chosen, NAMES))
+        raise Unclear(
+            "Which columns say who won? A vote log needs a winner and a loser; or a left and a "
+            "right, with a winner, or whether the left won, or both their scores.",
+            (
+                ([word for role in needed for word in ("--column", f"{role}=COLUMN")], "")
+                for needed in _LAYOUTS
+            ),
+        )
+    show_roles(table, reading, roles)
+    for at, name in enumerate(table.names):
+        is_spare = at not in chosen and at not in roles.values()
+        if is_spare and _MAY_CHANGE_RESULTS.fullmatch(column_key(table.headings[at])):
+            reading.columns[at].role = None
+            meanings = {"tie": "marks ties", "count": "says how many votes a row is"}
+            meanings |= {"valid": "marks rows that count", "void": "marks rows that do not count"}
+            raise Unclear(
+                f"The column {quoted(name)} could change the result. What is it?",
+                [
+                    *((["--column", f"{role}={name}"], f"it {m}") for role, m in meanings.items()),
+                    (["--ignore", name], "it does not matter"),
+                ],
+            )
+    if unused := unused_names(table, roles):
+        reading.notes.append(f"Ignored {counted(len(unused), 'column')}: {all_quoted(unused, 50)}.")
+    return roles

@@ -1,0 +1,115 @@
+"""Works out what a vote log would do to a contest: which of its items and votes are new."""
+
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from ratings.errors import InvalidInput, all_quoted, quoted
+from ratings.formats.reading import Reading
+from ratings.formats.vote_logs import VoteLog
+from ratings.imports.matching import KnownItem, Matcher, known_items
+from ratings.imports.repeats import HeldVotes, Repeats
+from ratings.jobs.progress import Progress
+from ratings.maths.log import Flags, Ints
+from ratings.models import Contest, Status
+from ratings.wording import counted, listed
+
+
+@dataclass(frozen=True)
+class LogPlan:
+    numbers: Ints
+    """Of the log's items, or 0 for one that the contest lacks."""
+    rows: Ints
+    """The positions of the votes to add."""
+    new_items: list[int]
+    """The log's codes of the items to add."""
+
+
+def plan_log(contest: Contest, log: VoteLog, reading: Reading, progress: Progress) -> LogPlan:
+    held = HeldVotes(contest, log, progress)
+    # A deleted item stays deleted, or its votes would count for its opponents a second time.
+    known = known_items(contest, whole=False)
+    known = [item for item in known if item.status != Status.DELETED or item.number in held.items]
+    matcher = _match_items(log, known)
+
+    def numbers_of(found: dict[int, KnownItem]) -> Ints:
+        numbers = np.zeros(len(log.titles), np.int64)
+        numbers[list(found)] = [item.number for item in found.values()]
+        return numbers
+
+    renamed, ids_agree = matcher.renamed()
+    repeats = held.repeats(numbers_of(matcher.found | renamed))
+    if renamed:
+        # A vote that is here already proves it, unless that likeness could itself be chance.
+        is_proof = repeats.certain & (ids_agree | (_is_named(log) & ~np.isnan(log.time)))
+        is_proved = np.isin([log.left[is_proof], log.right[is_proof]], list(renamed)).any()
+        default = "same" if is_proved else "" if ids_agree else "new"
+        if not matcher.ask_if_renamed(renamed, reading, default):
+            repeats = held.repeats(numbers_of(matcher.found))
+    numbers, rows = numbers_of(matcher.found), np.flatnonzero(~_skipped(repeats, reading))
+    is_voted = np.zeros(len(numbers), bool)
+    is_voted[log.left[rows]] = is_voted[log.right[rows]] = True
+    _note_items(log, matcher.found, is_voted, reading.notes)
+    return LogPlan(numbers, rows, np.flatnonzero(is_voted & (numbers == 0)).tolist())
+
+
+def _is_named(log: VoteLog) -> Flags:
+    return np.array([bool(name) for name in log.voters])[log.voter]
+
+
+def _match_items(log: VoteLog, known: list[KnownItem]) -> Matcher:
+    def only(code: int, namesakes: deque[KnownItem]) -> KnownItem:
+        if len(namesakes) > 1:
+            raise InvalidInput(
+                f"The contest has {len(namesakes)} items titled {quoted(log.titles[code])}, and "
+                "the log does not say which it means. Rename them, or import into a new contest."
+            )
+        return namesakes[0]
+
+    matcher = Matcher(log.titles, log.ids, known)
+    matcher.pair_by_id_and_title()
+    matcher.pair(log.titles.__getitem__, lambda item: item.title, only)
+    for keys in matcher.title_keys():
+        matcher.pair(*keys, only)
+    # Gavel's decisions name the ids of its list of items.
+    matcher.pair(log.titles.__getitem__, lambda item: item.source_id, only)
+    return matcher
+
+
+def _skipped(repeats: Repeats, reading: Reading) -> Flags:
+    certain, doubtful = int(repeats.certain.sum()), int(repeats.doubtful.sum())
+    if not (certain or doubtful):
+        return repeats.certain
+    text = f"The contest has {counted(certain, 'vote')} of this log already."
+    answers = {"skip": "Count them once"}
+    if doubtful:
+        text = (
+            f"{counted(doubtful, 'vote')} in this log {'is' if doubtful == 1 else 'are'} like "
+            "votes imported before, and no voter or time tells whether they are the same ones."
+        )
+        answers = {"skip": "They are the same: count them once", "add": "They are new: add them"}
+    if certain:
+        answers["all"] = "Every row is a new vote: add them all"
+    answer = reading.ask("repeats", text, answers, "" if doubtful else "skip")
+    return (repeats.certain & (answer != "all")) | (repeats.doubtful & (answer == "skip"))
+
+
+def _note_items(
+    log: VoteLog, found: dict[int, KnownItem], is_voted: Flags, notes: list[str]
+) -> None:
+    living = {code: item for code, item in found.items() if item.status != Status.DELETED}
+    if other_titles := [
+        f"{quoted(log.titles[code])} as {quoted(item.title)}"
+        for code, item in living.items()
+        if item.title != log.titles[code]
+    ]:
+        notes.append(f"Took {listed(other_titles)}.")
+    if gone := [
+        log.titles[code]
+        for code, item in found.items()
+        if is_voted[code] and item.status != Status.ACTIVE
+    ]:
+        notes.append(
+            f"The votes on {all_quoted(gone)}, retired or deleted here, count only for the others."
+        )
