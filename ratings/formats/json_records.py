@@ -13,7 +13,8 @@ from ratings.formats.separated import Runs
 
 _BLOCK = 64_000
 _RUN_ROWS, _RUN_CELLS = 500, 100_000
-_BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
+_BETWEEN_RECORDS = re.compile(r"(?:[\s,\[\]]+|```\w*)*")
+"""Also the fence around JSON that is copied from a chat."""
 _SHAPE = 'The JSON must be a list of objects, or one object a line: {"title": …}.'
 
 # Python's own parser takes the NaN and the lone surrogates that real logs hold.

@@ -107,19 +107,26 @@ def read_columns(table: Table, roles: Roles, progress: Callable[[int], None]) ->
 
 def read_matrix(table: Table, roles: tuple[str, str], progress: Callable[[int], None]) -> Cells:
     """As a log with one row for each cell. `roles` are those of its rows and its columns."""
-    names, numbers = table.headings[1:], []
+    columns = [(at, name) for at, name in enumerate(table.headings) if at and name.strip()]
+    names, numbers = [name for _, name in columns], []
 
     def batches() -> Iterator[Batch]:
-        for first, rows in table.runs(range(len(names) + 1)):
-            for number, (name, *counts) in ((n, row) for n, row in enumerate(rows, first) if row):
-                numbers.append(number)
-                counts = (counts + [""] * len(names))[: len(names)]
-                counts = [count if any(map(str.isdigit, count)) else "0" for count in counts]
-                yield {roles[0]: [name] * len(names), roles[1]: names, "count": counts}
+        for first, rows in table.runs(range(len(table.headings))):
+            for number, row in enumerate(rows, first):
+                if "".join(row).strip():
+                    numbers.append(number)
+                    counts = [_wins(row, at, name) for at, name in columns]
+                    yield {roles[0]: [row[0]] * len(names), roles[1]: names, "count": counts}
 
     return _coded(
         table, [*roles, "count"], batches(), lambda index: numbers[index // len(names)], progress
     )
+
+
+def _wins(row: list[str], at: int, opponent: str) -> str:
+    """Tables leave a gap or a dash for no wins, and put anything on the diagonal."""
+    cell = row[at].strip() if at < len(row) else ""
+    return "0" if opponent == row[0] or cell in ("", "-", "–", "—", "NA") else cell
 
 
 def _coded(

@@ -80,7 +80,7 @@ def is_vote_log(table: Table) -> bool:
 
 def is_win_matrix(table: Table) -> bool:
     """Whether the first column names what the other columns are named after."""
-    named = {column_key(row[0]) for row in table.top}
+    named = {column_key(row[0]) for row in table.top} - {""}
     return len(named) > 1 and named <= set(map(column_key, table.names[1:]))
 
 

@@ -1,6 +1,7 @@
 """Who won each row of a vote log, and how many times."""
 
 import math
+import re
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,10 +25,10 @@ _NO_WINNER = {**dict.fromkeys(("tie", "draw", "tiebothbad", "bothbad"), Outcome.
 
 
 def _number(text: str) -> float:
-    try:
-        return 1 if text.lower() in YES else 0 if text.lower() in NO else float(text)
-    except ValueError:
-        return math.nan
+    if text.lower() in YES + NO:
+        return text.lower() in YES
+    # Not 1.000, which is a thousand in much of the world.
+    return float(text) if re.fullmatch(r"[0-9]+(\.[05])?", text) else math.nan
 
 
 def counts_in(cells: Cells, role: str, rows: Flags) -> Ints:

@@ -160,6 +160,12 @@ def test_arena_and_mt_bench_fields_that_are_not_used_do_no_harm():
     assert reading.notes == ["Ignored 3 columns: “score”, “talk” and “id”."]
 
 
+def test_a_table_of_wins_as_a_spreadsheet_saves_it_either_way_round():
+    table = ",A,B,\nA,x,2,\n,,,\n \nB,-,x,\n"
+    assert votes(read(table)) == [("A", "B", LEFT)] * 2
+    assert votes(read(table, winners="columns")) == [("B", "A", LEFT)] * 2
+
+
 def test_no_more_marking():
     log = read("chosen,notChosen,judgeId\nX1,X2,j7")
     assert (votes(log), log.voters) == ([("X1", "X2", LEFT)], ["j7"])
@@ -254,6 +260,7 @@ def test_a_long_log_reports_progress_and_keeps_a_late_accent(encoding):
         ('[{"winner":"A","loser":"B"},{"winner":', "Record 2 is not valid JSON"),
         ('[{"winner":"A","loser":"B"},7]', "Record 2 is not an object"),
         ("winner,loser,count\nA,B,1.5\nA,B,\nA,B,-1", "3 rows cannot be used"),
+        ("winner;loser;count\nA;B;1.000", "Row 2: The count is “1.000”"),
         ("winner,loser,draw\nA,B,perhaps", "Row 2: The tie is “perhaps”"),
         ("left,right,left_won\nA,B,", "Row 2: The left_won is"),
         ("left,right,left_score,right_score\nA,B,1,", "Row 2: A score is missing"),
