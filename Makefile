@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: run test lint bench accuracy
+.PHONY: run test lint translations bench accuracy
 
 run: .venv/for-running
 	$(BIN)/python manage.py serve --demo $(ARGS)
@@ -14,6 +14,10 @@ lint: .venv/for-checking
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/mypy
+
+# Finds the texts, merges them into each catalogue, and compiles those.
+translations: .venv/for-testing
+	$(BIN)/python -m tests.catalogues $(ARGS)
 
 bench: .venv/for-testing
 	$(BIN)/python -m tests.benchmarks $(ARGS)

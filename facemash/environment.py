@@ -11,9 +11,11 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import dj_database_url
+from django.conf.locale import LANG_INFO
 from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_path
 
+import ratings
 from ratings.storage import disk
 
 PACKAGE = Path(__file__).resolve().parent
@@ -160,3 +162,12 @@ def _require(module: str, *, extra: str, setting: str) -> None:
         raise ImproperlyConfigured(
             f"{setting} needs the '{extra}' extra. In a checkout: pip install '.[{extra}]'"
         )
+
+
+def languages() -> list[tuple[str, str]]:
+    """English, and each language that has a catalogue, under its own name."""
+    folders = Path(ratings.__file__).with_name("locale").glob("*/LC_MESSAGES")
+    codes = ["en", *sorted(folder.parent.name.lower().replace("_", "-") for folder in folders)]
+    known: dict[str, Any] = LANG_INFO
+    names = (str(known.get(code, {}).get("name_local", code)) for code in codes)
+    return [(code, name[0].upper() + name[1:]) for code, name in zip(codes, names, strict=True)]

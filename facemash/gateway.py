@@ -13,9 +13,13 @@ from contextlib import closing
 from queue import Empty
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
+from django.utils import translation
+
 from facemash import request_bodies
 from facemash.errors import RETRY_ADVICE
+from ratings.errors import N_
 from ratings.request_slots import SlotPool, release_slot
+from ratings.views import languages
 
 _WAIT_SECONDS = 15
 _SMALL_BODY = 64 * 1024
@@ -28,7 +32,7 @@ _SWITCH_SECONDS = 0.0005
 _KINDS = {
     "votes": (r"POST /c/[^/]+/(?:embed/)?(?:vote|undo)/", SlotPool(2)),
     "ballots": (r"GET /(?:c/[^/]+/(?:\?|embed/|pictures/)|static/|healthz)", SlotPool(2)),
-    "owners": (r"\w+ /(?:manage|admin(?!/login))/", SlotPool(2, longest_queue=100)),
+    "owners": (r"\w+ /(?:manage|appearance|admin(?!/login))/", SlotPool(2, longest_queue=100)),
     "downloads": (r"\w+ [^?]*\.(?:csv|json)\?", SlotPool(1, longest_queue=100)),
     "lessons": (r"\w+ /lab/\w", SlotPool(1, longest_queue=100)),
     "forms": (r"POST ", SlotPool(1, longest_queue=100)),
@@ -74,9 +78,13 @@ def _download(pool: SlotPool, response: Iterable[bytes]) -> Iterator[bytes]:
                 pool.queue.discard(thread)
 
 
-def _refuse(start_response: StartResponse, status: str, reason: str) -> list[bytes]:
+def _refuse(
+    environ: WSGIEnvironment, start_response: StartResponse, status: str, reason: str
+) -> list[bytes]:
     start_response(status, [("Content-Type", "text/plain; charset=utf-8"), ("Retry-After", "2")])
-    return [f"{reason} {RETRY_ADVICE}".encode()]
+    accepted = environ.get("HTTP_ACCEPT_LANGUAGE", "")
+    with translation.override(languages.of_browser(environ["PATH_INFO"], accepted)):
+        return [f"{translation.gettext(reason)} {translation.gettext(RETRY_ADVICE)}".encode()]
 
 
 def in_slots(inner: WSGIApplication) -> WSGIApplication:
@@ -96,9 +104,11 @@ def in_slots(inner: WSGIApplication) -> WSGIApplication:
                 )
             pool.acquire(_WAIT_SECONDS if len(pool.queue) < pool.longest_queue else 0)
         except request_bodies.Stalled as error:
-            return _refuse(start_response, "408 Request Timeout", str(error))
+            return _refuse(environ, start_response, "408 Request Timeout", str(error))
         except Empty:
-            return _refuse(start_response, "503 Service Unavailable", "The server is too busy.")
+            return _refuse(
+                environ, start_response, "503 Service Unavailable", N_("The server is too busy.")
+            )
         try:
             response = inner(environ, start_response)
         finally:

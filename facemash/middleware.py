@@ -9,12 +9,14 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, UnreadableP
 from django.http.request import split_domain_port, validate_host
 from django.middleware.gzip import GZipMiddleware
 from django.utils.deprecation import MiddlewareMixin
+from django.utils.translation import activate, deactivate
 from django.utils.translation import gettext as _
 
 from facemash.errors import bad_request, unavailable
 from ratings.errors import Refusal
 from ratings.limits import MEGABYTE, PICTURE_BYTES, UPLOAD_BYTES
 from ratings.rates import TooFast
+from ratings.views import languages
 from ratings.views.pages import error_page
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
@@ -52,6 +54,20 @@ def check_host(get_response: Handler) -> Handler:
             return get_response(request)
         advice = "If you run it, set FACEMASH_URL to the address that visitors use."
         return error_page(request, 400, "This site does not know that address", advice)
+
+    return middleware
+
+
+def choose_language(get_response: Handler) -> Handler:
+    """A contest's own language takes over once the view has found it."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        accepted = request.META.get("HTTP_ACCEPT_LANGUAGE", "")
+        activate(languages.of_browser(request.path, accepted))
+        try:
+            return get_response(request)
+        finally:
+            deactivate()
 
     return middleware
 

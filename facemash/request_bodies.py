@@ -7,6 +7,8 @@ from typing import Any
 
 from django.conf import settings
 
+from ratings.errors import N_
+
 MOST_STALLED = 256
 """For each worker. Each keeps a thread, so one more ends the one that has waited longest."""
 
@@ -52,5 +54,5 @@ def _read_piece(stream: Any, size: int) -> bytes:
     if len(data) < size:
         if cancel:
             cancel()
-        raise Stalled("The request was cut short.")
+        raise Stalled(N_("The request was cut short."))
     return data

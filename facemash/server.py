@@ -15,7 +15,7 @@ from wsgiref.types import WSGIApplication
 
 import django
 from django.core.management import CommandError
-from django.db import connections
+from django.db import Error, connections
 from django.urls import get_resolver
 from granian.constants import HTTPModes, Interfaces
 from granian.http import HTTP1Settings
@@ -139,6 +139,11 @@ def _load_site() -> WSGIApplication:
 
     # Loaded now, so that no voter waits for it.
     get_resolver().reverse_dict  # noqa: B018
+    from ratings.views.appearance import look
+
+    with suppress(Error):
+        look(fresh=True)
+    connections.close_all()
     return in_slots(application)
 
 

@@ -36,6 +36,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "facemash.middleware.CompressText",
     "facemash.middleware.content_security_policy",
+    "facemash.middleware.choose_language",
     "facemash.middleware.check_host",
     "facemash.middleware.LimitBodies",
     "facemash.middleware.ExplainFailures",
@@ -90,6 +91,7 @@ WHITENOISE_IMMUTABLE_FILE_TEST = "^/static/(?!admin/)"
 
 TIME_ZONE = "UTC"
 LANGUAGE_CODE = "en"
+LANGUAGES = environment.languages()
 
 # Without a public address, `middleware.check_host` accepts only names that are local to a network.
 _host = urlsplit(PUBLIC_URL).hostname

@@ -1,6 +1,9 @@
+from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth.views import LogoutView
+from django.http import Http404, HttpRequest, HttpResponseBase
 from django.urls import path
+from django.utils import translation
 from django.views.decorators.cache import cache_control
 from django.views.generic import RedirectView
 from django.views.i18n import JavaScriptCatalog
@@ -8,14 +11,22 @@ from django.views.i18n import JavaScriptCatalog
 from facemash import errors, health, login
 from ratings import urls
 
-_script_texts = cache_control(private=True, max_age=3600)(
-    JavaScriptCatalog.as_view(packages=["ratings"])
-)
+_catalogue = JavaScriptCatalog.as_view(packages=["ratings"])
+
+
+@cache_control(max_age=31_536_000, immutable=True)
+def script_texts(request: HttpRequest, language: str) -> HttpResponseBase:
+    """Pages ask for it at an address that changes with the translations."""
+    if language not in dict(settings.LANGUAGES):
+        raise Http404
+    translation.activate(language)
+    return _catalogue(request)
+
 
 urlpatterns = [
     # Not through `include`, which would cost every vote a second resolver.
     *urls.urlpatterns,
-    path("static/messages.js", _script_texts, name="script_texts"),
+    path("static/messages/<slug:language>.js", script_texts, name="script_texts"),
     path("healthz", health.healthz),
     path("login/", login.SignIn.as_view(), name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),

@@ -1,7 +1,7 @@
-from django.urls import include, path, register_converter
+from django.urls import include, path, re_path, register_converter
 from django.urls.converters import IntConverter, StringConverter
 
-from ratings.views import embed, home, lab, lazy, pictures, vote
+from ratings.views import appearance, embed, home, lab, lazy, leaving, pictures, vote
 
 
 class _Number(IntConverter):
@@ -33,6 +33,9 @@ _contest = [
     path("items/<number:number>/", lazy("leaderboard.item_page"), name="item"),
     path("items/<number:number>/report/", lazy("reports.report_item"), name="report_item"),
     path("report/", lazy("reports.report_item")),
+    path("mine/", lazy("favourites.favourites"), name="favourites"),
+    path("picks/<slug:token>/", lazy("favourites.favourites")),
+    path("leave/", leaving.leave),
     path("enter/", lazy("entries.enter"), name="enter"),
     path("qr.svg", lazy("qr_code.qr_code"), name="qr_code"),
 ]
@@ -47,5 +50,8 @@ urlpatterns = [
     path("lab/fermi-dirac/", lab.show, {"lesson": "fermi"}, name="lab_fermi"),
     path("lab/averages/", lab.show, {"lesson": "averages"}, name="lab_averages"),
     path("lab/herding/", lab.show, {"lesson": "herding"}, name="lab_herding"),
+    path("appearance/", lazy("manage.appearance.appearance"), name="appearance"),
+    path("static/logo/<picture:name>", appearance.logo, name="logo"),
+    re_path(r"^static/accent/(?P<code>[0-9a-f]{6})\.css$", appearance.accent, name="accent"),
     path("manage/", include("ratings.views.manage.urls")),
 ]

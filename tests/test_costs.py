@@ -18,13 +18,13 @@ from tests.sites import ROOT
 from tests.voters import Visitor, result_of
 
 PAGES = {
-    "/c/{}/leaderboard/": 6,
-    "/c/{}/leaderboard/?order=bt": 5,
-    "/c/{}/leaderboard/?q=item+1": 5,
-    "/c/{}/items/3/": 13,
-    "/manage/{}/": 9,
-    "/manage/{}/items/": 8,
-    "/manage/{}/voters/": 8,
+    "/c/{}/leaderboard/": 7,
+    "/c/{}/leaderboard/?order=bt": 6,
+    "/c/{}/leaderboard/?q=item+1": 6,
+    "/c/{}/items/3/": 14,
+    "/manage/{}/": 10,
+    "/manage/{}/items/": 9,
+    "/manage/{}/voters/": 9,
 }
 
 

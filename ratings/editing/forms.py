@@ -109,7 +109,7 @@ class SettingsForm(ContestForm):
         fields = [
             *("title", "question", "description", "captions"),
             *("access", "results", "closes_at", "quota", "allows_entries", "allows_embedding"),
-            *("pairing", "order"),
+            *("pairing", "order", "language"),
         ]
         widgets = {
             **dict.fromkeys(["access", "results", "pairing", "order"], forms.RadioSelect),
@@ -122,6 +122,7 @@ class SettingsForm(ContestForm):
             "captions": "Off, pictures are judged blind. Authors are never shown on a ballot.",
             "closes_at": "Optional, in UTC.",
             "quota": "Optional. Voters see their progress, and a finish. Skips do not count.",
+            "language": "Of all that visitors read, apart from what you have written.",
             "allows_entries": "Nothing appears until you approve it.",
             "allows_embedding": "Only while the contest is public.",
         }
@@ -204,4 +205,5 @@ class ReportForm(ModelForm):
     class Meta:
         model = ItemReport
         fields = ["reason"]
+        widgets = {"reason": forms.Textarea({"rows": 4})}
         labels = {"reason": gettext_lazy("What is wrong with it?")}

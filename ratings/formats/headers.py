@@ -68,13 +68,13 @@ def header_rows(rows: Rows, known: Container[str]) -> list[int]:
     widest = best = 0
     for number, row in enumerate(rows, 1):
         names = known_names(row, known)
-        # Within a table, a well-known name may be an item.
-        starts_table = len(row) > widest or _is_gap(rows[number - 2]) or names > max(best, 1)
-        if _filled(row) > 1:
-            widest = max(widest, len(row))
-            if starts_table:
-                found.setdefault(tuple(row), (names, number))
-                best = max(best, names)
+        starts_table = len(row) > widest or _is_gap(rows[number - 2])
+        # Within a table, well-known names may be items.
+        if _filled(row) > 1 and (starts_table or names > 1 > best):
+            found.setdefault(tuple(row), (names, number))
+            widest, best = max(widest, len(row)), max(best, names)
+        elif names > best == 1:
+            return [*(at for count, at in found.values() if count), number]
     numbers = [number for names, number in found.values() if names == best]
     return numbers if best > 1 else numbers[:1]
 
@@ -98,7 +98,7 @@ def lines_or_table(
     pairs = zip(tops[NO_SEPARATOR], tops[separator], strict=False)
     filled = [("".join(line), row) for line, row in pairs if not _is_gap(row)]
     # A person writes "Smith, John" and "1,000 ways", and indents with tabs. A program does not.
-    as_programs_do = re.compile(rf"[^\t]{re.escape(separator)}(?! |\d\d\d\b)")
+    as_programs_do = re.compile(rf"[^\t]{re.escape(separator)}(?! |(?<=\d.)\d\d\d\b)")
     is_split = [len(row) > 1 and bool(as_programs_do.search(line)) for line, row in filled]
     names = [known_names(row, known) for _, row in filled]
     if not filled or all(BULLET.match(line.strip()) for line, _ in filled):
@@ -110,4 +110,7 @@ def lines_or_table(
     if lone_header(tops[NO_SEPARATOR], titles):
         return "lines"
     is_named = is_csv and names[0] and all(len(row) > 1 for _, row in filled)
-    return "table" if is_named or 2 * sum(is_split) > len(filled) else "lines"
+    if is_named or 2 * sum(is_split) > len(filled):
+        return "table"
+    widths = {len(row) for _, row in filled}
+    return "" if is_csv and len(filled) > len(widths) == 1 and min(widths) > 2 else "lines"

@@ -29,14 +29,16 @@ NAMES: Names = {
     role: keys.split()
     for role, keys in {
         "title": "title titles item items idea ideas itemtitle itemname ideatext ideatitle "
-        "projecttitle projectname name names summary",
+        "projecttitle projectname name names summary "
+        "titel titre título titulo 标题",
         "description": "description descriptions details summary caption itemdescription "
         "projectdescription abouttheproject",
         "link": "link url website links uri submissionurl letterboxduri",
         "author": "author photographer artist creator submittedby credit by",
         "file": "file picture picturefilename picturefile filename image imagefilename imagefile "
         "photo photofilename photofile",
-        "id": "id",
+        "id": "id issuekey",
+        "source_id": column_key(SOURCE_ID_COLUMN),
         "retired": column_key(RETIRED_COLUMN),
     }.items()
 }
@@ -71,6 +73,7 @@ def read_items(
     with open_table(file, reading, NAMES) as table:
         chosen = chosen_roles(table, reading)
         roles = assign_roles(table, chosen, NAMES)
+        _drop_doubtful(table, roles, chosen)
         if found_among_pictures and "file" not in roles:
             raise InvalidInput(
                 "It lies among pictures but has no “file” column, so it was not read as a list. "
@@ -87,6 +90,21 @@ def read_items(
         _remove_bullets(rows, reading.notes)
     _tell_namesakes_apart(rows, reading.notes)
     return rows
+
+
+def _drop_doubtful(table: Table, roles: Roles, chosen: dict[int, str]) -> None:
+    """Take their roles from well-known columns that do not hold what their names suggest."""
+    keys = [column_key(heading) for heading in table.headings]
+    for role, at in list(roles.items()) if len(keys) > 1 else ():
+        cells = [row[at].strip() for row in table.top if row[at].strip()]
+        if at in chosen or not cells:
+            continue
+        if role == "title" and keys[at] != "title":
+            is_sender = keys[at] == "name" and any("email" in key for key in keys)
+            if is_sender or (keys[at] != "name" and all(map(str.isdecimal, cells))):
+                del roles[role]
+        elif role == "file" and all(cell.startswith(("http://", "https://")) for cell in cells):
+            del roles[role]
 
 
 def _refuse_vote_log(table: Table, reading: Reading) -> None:
@@ -127,7 +145,9 @@ def _rows(table: Table, roles: Roles, notes: list[str]) -> list[Row]:
             f"Kept {counted(len(unused), 'column')} that voters do not see: "
             f"{all_quoted(unused, 50)}."
         )
-    spare = [at for at in range(len(table.names)) if at not in roles.values()]
+    # An id keeps its column too, if that has a name of its own, such as "Issue key".
+    used = {at for role, at in roles.items() if role != "id" or table.names[at].lower() == "id"}
+    spare = [at for at in range(len(table.names)) if at not in used]
     others = dict(
         zip(spare, made_distinct((table.names[at] for at in spare), ITEM_COLUMNS), strict=True)
     )
@@ -185,7 +205,7 @@ def _row(given: dict[str, str]) -> Row:
         link=check_length(_link(line("link", limits.LINK_LENGTH)), limits.LINK_LENGTH, "link"),
         author=line("author", limits.NAME_LENGTH),
         file=line("file", limits.LINK_LENGTH),
-        id=plain_id(line("id", limits.NAME_LENGTH)),
+        id=plain_id(line("source_id", limits.NAME_LENGTH) or line("id", limits.NAME_LENGTH)),
         retired=line("retired", limits.NAME_LENGTH).lower() in ("true", "yes", "1"),
     )
 

@@ -81,7 +81,7 @@ def open_table(file: BinaryIO, reading: Reading, names: Names) -> Iterator[Table
     if not size_of(file):
         raise InvalidInput("The file is empty.")
     chosen = {column_key(name): role for name, role in reading.choices.roles.items()}
-    known = {key for keys in names.values() for key in keys} | chosen.keys()
+    known = {key for keys in names.values() for key in keys if len(key) > 1} | chosen.keys()
     titles = {*names.get("title", ()), *(key for key, role in chosen.items() if role == "title")}
     with ExitStack() as stack:
         if is_workbook(file):

@@ -16,6 +16,7 @@ from ratings.formats.reading import BadRows
 from ratings.formats.roles import Roles
 from ratings.formats.tables import Table
 from ratings.formats.text import one_line, plain_id
+from ratings.formats.vote_columns import is_total
 from ratings.formats.vote_times import Times
 from ratings.maths.log import Flags
 
@@ -107,13 +108,17 @@ def read_columns(table: Table, roles: Roles, progress: Callable[[int], None]) ->
 
 def read_matrix(table: Table, roles: tuple[str, str], progress: Callable[[int], None]) -> Cells:
     """As a log with one row for each cell. `roles` are those of its rows and its columns."""
-    columns = [(at, name) for at, name in enumerate(table.headings) if at and name.strip()]
+    columns = [
+        (at, name)
+        for at, name in enumerate(table.headings)
+        if at and name.strip() and not is_total(name)
+    ]
     names, numbers = [name for _, name in columns], []
 
     def batches() -> Iterator[Batch]:
         for first, rows in table.runs(range(len(table.headings))):
             for number, row in enumerate(rows, first):
-                if "".join(row).strip():
+                if "".join(row).strip() and not is_total(row[0]):
                     numbers.append(number)
                     counts = [_wins(row, at, name) for at, name in columns]
                     yield {roles[0]: [row[0]] * len(names), roles[1]: names, "count": counts}

@@ -9,6 +9,8 @@ from ratings.formats.roles import Roles, assign_roles, chosen_roles, show_roles,
 from ratings.formats.tables import Names, Table
 from ratings.wording import counted
 
+TIES = ("tie", "draw")
+
 _THINGS = ("model", "system", "item", "option", "candidate", "condition", "project", "player")
 
 
@@ -55,10 +57,12 @@ _LAYOUTS = {
 """The roles that make a vote, and those that go with them."""
 _IN_ANY_LAYOUT = ("tie", "count", "valid", "void", "voter", "time", "date", "group")
 
-_MAY_CHANGE_RESULTS = re.compile(
-    r"(is|was|has|n|num|vote|votes|match)?"
-    r"(tied?|ties|drawn?|draws|n|counts?|freq|frequency|weights?|times|votes|anony|(in)?valid"
-    r"|validity|void(ed)?|skip(ped)?|exclude|excluded|deleted|rejected|spam|bothbad)(flag|vote)?"
+_TOTALS = ("total", "totals", "sum")
+_COUNT_NAMES = ("n", "count", "counts", "times", "votecount", "anzahl")
+_WEIGHTY_WORDS = re.compile(
+    r"\b(tied?|ties|drawn?|draws|votes|wins|freq|frequency|weights?|anony|(in)?valid|validity"
+    r"|void(ed)?|skip(ped)?|excluded?|deleted|rejected|spam|bothbad|unentschieden|empate)\b"
+    r"(?! size)"
 )
 
 
@@ -66,6 +70,9 @@ def _layout(table: Table, chosen: dict[int, str]) -> Roles | None:
     for needed, optional in _LAYOUTS.items():
         allowed = (*needed, *optional, *_IN_ANY_LAYOUT)
         roles = assign_roles(table, chosen, {role: NAMES[role] for role in allowed})
+        if "right_won" in roles and roles.get("count") not in chosen:
+            # Beside each side's wins it is more likely their sum, so it is asked about.
+            roles.pop("count", None)
         if {*needed} <= roles.keys() <= {*allowed}:
             return roles
     return None
@@ -80,8 +87,19 @@ def is_vote_log(table: Table) -> bool:
 
 def is_win_matrix(table: Table) -> bool:
     """Whether the first column names what the other columns are named after."""
-    named = {column_key(row[0]) for row in table.top} - {""}
+    named = {column_key(row[0]) for row in table.top} - {"", *_TOTALS}
     return len(named) > 1 and named <= set(map(column_key, table.names[1:]))
+
+
+def is_total(name: str) -> bool:
+    return column_key(name) in _TOTALS
+
+
+def _may_change_results(table: Table, at: int, *, has_verdicts: bool) -> bool:
+    name = table.headings[at][:200]
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).lower()
+    holds_ties = not has_verdicts and any(column_key(row[at]) in TIES for row in table.top)
+    return holds_ties or column_key(name) in _COUNT_NAMES or bool(_WEIGHTY_WORDS.search(words))
 
 
 def vote_roles(table: Table, reading: Reading) -> Roles:
@@ -100,7 +118,7 @@ def vote_roles(table: Table, reading: Reading) -> Roles:
     show_roles(table, reading, roles)
     for at, name in enumerate(table.names):
         is_spare = at not in chosen and at not in roles.values()
-        if is_spare and _MAY_CHANGE_RESULTS.fullmatch(column_key(table.headings[at])):
+        if is_spare and _may_change_results(table, at, has_verdicts="left" in roles):
             reading.columns[at].role = None
             meanings = {"tie": "marks ties", "count": "says how many votes a row is"}
             meanings |= {"valid": "marks rows that count", "void": "marks rows that do not count"}

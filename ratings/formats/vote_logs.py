@@ -74,6 +74,9 @@ def _log_of(cells: Cells, names: dict[str, str], reading: Reading, row_word: str
     first, second = ((cells.codes[s] != EMPTY) | (cells.column(f"{s}_id") != EMPTY) for s in sides)
     rows: Flags = first | second | (cells.column("winner") != EMPTY)
 
+    # Files that were joined end to end may spell their column names in other capitals.
+    rows &= ~np.logical_and(*(_holds_own_name(cells, side, names.get(side, "")) for side in sides))
+
     def leave_out(unwanted: Flags, why: str) -> None:
         if number := int(np.count_nonzero(rows & unwanted)):
             reading.notes.append(f"Left out {counted(number, row_word)} {why}.")
@@ -83,7 +86,10 @@ def _log_of(cells: Cells, names: dict[str, str], reading: Reading, row_word: str
         is_valid = cells.read("valid", lambda text: text.lower() in YES, bool)
         leave_out(~is_valid, f"whose {quoted(names['valid'])} is not true")
     if "void" in names:
-        leave_out(cells.read("void", lambda text: text.lower() not in NO, bool), "marked void")
+        leave_out(
+            cells.read("void", lambda text: text.lower() not in (*NO, "na", "n/a"), bool),
+            "marked void",
+        )
     missing = "A vote needs two items, and one is missing. Fill it in or delete the row."
     cells.refuse(rows & ~(first & second), lambda _: missing)
     rows &= first & second
@@ -117,6 +123,11 @@ def _log_of(cells: Cells, names: dict[str, str], reading: Reading, row_word: str
         time=cells.times.seconds(cells.size, reading)[row],
         sides_known="left" in names or "shown_left" in names,
     )
+
+
+def _holds_own_name(cells: Cells, role: str, name: str) -> Flags:
+    """Not for a column such as "a", where that may well be an item."""
+    return cells.read(role, lambda text: len(name) > 1 and text.lower() == name.lower(), bool)
 
 
 def _refuse_long_names(cells: Cells, rows: Flags) -> None:

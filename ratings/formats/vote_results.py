@@ -11,17 +11,18 @@ from ratings.errors import quoted
 from ratings.formats.headers import column_key
 from ratings.formats.reading import Reading
 from ratings.formats.vote_cells import Cells
+from ratings.formats.vote_columns import TIES
 from ratings.maths.elo import Outcome
 from ratings.maths.log import Flags, Floats, Ints
 
 SKIP, _UNKNOWN = 3, 4
-YES = ("true", "1", "1.0", "yes", "y", "t", "x")
-NO = ("false", "0", "0.0", "no", "n", "f", "")
+YES = ("true", "1", "1.0", "yes", "y", "t", "x", "wahr", "vrai", "verdadero", "valid", *TIES)
+NO = ("false", "0", "0.0", "no", "n", "f", "falsch", "faux", "falso", "win", "won", "")
 
 Verdicts = NDArray[np.int8]
 """An `Outcome` for each row, or `SKIP`."""
 
-_NO_WINNER = {**dict.fromkeys(("tie", "draw", "tiebothbad", "bothbad"), Outcome.TIE), "skip": SKIP}
+_NO_WINNER = {**dict.fromkeys((*TIES, "tiebothbad", "bothbad"), Outcome.TIE), "skip": SKIP}
 
 
 def _number(text: str) -> float:
@@ -78,7 +79,8 @@ def verdicts(cells: Cells, rows: Flags, names: dict[str, str], reading: Reading)
 
 def _score(text: str) -> float:
     try:
-        score = float(text.replace(",", "."))
+        # 1,5 is a decimal, but 1,500 could be either.
+        score = float(re.sub(r",(?!\d{3}$)", ".", text))
     except ValueError:
         return math.nan
     return score if math.isfinite(score) else math.nan
@@ -94,7 +96,9 @@ def _named_winners(cells: Cells, rows: Flags, names: dict[str, str], reading: Re
             words |= {letter: side, f"model{letter}": side}
     # Arena writes "tie (bothbad)" and "tie (inconsistent)".
     as_word: Verdicts = cells.read(
-        "winner", lambda text: words.get(column_key(text.partition("(")[0]), _UNKNOWN), np.int8
+        "winner",
+        lambda text: words.get("tie" if text.startswith("tie (") else column_key(text), _UNKNOWN),
+        np.int8,
     )
     as_title = _sides_named(cells)
     is_word, is_title = rows & (as_word != _UNKNOWN), rows & (as_title != _UNKNOWN)

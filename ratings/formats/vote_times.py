@@ -1,4 +1,4 @@
-"""The times in a vote log. They never decide the order of votes, so they never move a rating."""
+"""The times in a vote log. They tell one vote from another, but never decide their order."""
 
 import math
 import re
@@ -15,17 +15,22 @@ import numpy as np
 from ratings.errors import quoted
 from ratings.formats.reading import Reading
 from ratings.maths.log import Floats
+from ratings.wording import counted
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _LATEST = datetime(2200, 1, 1, tzinfo=UTC).timestamp()
 # Smaller numbers are durations or spreadsheet day counts, and no log dates from before 1973.
 _UNIX_TIME = re.compile(r"[0-9]{9,19}(\.[0-9]*)?")
 _CLOCK = re.compile(
-    r"(\d\d?)(:\d\d[:.\d]*)\s*(?:([ap])\.?m\.?)?\s*(UTC|GMT|Z)?\s*([-+][\d:]+)?$", re.I
+    r"(\d\d?)(:\d\d[:.\d]*)\s*(?:([ap])\.?m\.?)?\s*(Z|[A-Z]{3,4})?\s*([-+][\d:]+)?$", re.I
 )
+_ZONES = {"Z": "Z", "UTC": "Z", "GMT": "Z", "BST": "+01", "CET": "+01", "CEST": "+02"}
+_ZONES |= {"EST": "-05", "EDT": "-04", "CST": "-06", "CDT": "-05", "MST": "-07", "MDT": "-06"}
+_ZONES |= {"PST": "-08", "PDT": "-07"}
+"""As Google Forms names them. Any other is taken as UTC."""
 _ABSENT = ("", "na", "n/a", "nan", "nat", "null", "none", "-")
 
-_PLAIN_DATES = ("%Y %m %d", "%Y%m%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y")
+_PLAIN_DATES = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y")
 _ORDERS = {"day-first": ("%d %m %Y", "%d %m %y"), "month-first": ("%m %d %Y", "%m %d %y")}
 
 
@@ -34,7 +39,7 @@ class Times:
 
     def __init__(self) -> None:
         self._seconds = {order: array("d") for order in _ORDERS}
-        self._unreadable = ""
+        self._unreadable: dict[str, list[str]] = {order: [] for order in _ORDERS}
         self._zone_assumed = False
 
     def add(self, dates: Sequence[str], times: Sequence[str]) -> None:
@@ -45,7 +50,7 @@ class Times:
                 for day, time in zip(dates, times, strict=True)
             ]
         quick = self._read_quickly(cells) if any(cells) else np.full(len(cells), math.nan)
-        for order, seconds in list(self._seconds.items()):
+        for order, seconds in self._seconds.items():
             if quick is not None:
                 seconds.frombytes(quick.tobytes())
                 continue
@@ -53,9 +58,8 @@ class Times:
                 try:
                     seconds.append(self._read(cell.strip()[:100], order))
                 except ValueError:
-                    self._unreadable = cell
-                    del self._seconds[order]
-                    break
+                    seconds.append(math.nan)
+                    self._unreadable[order].append(cell[:100])
 
     def _read_quickly(self, cells: Sequence[str]) -> Floats | None:
         """ISO 8601 and Unix seconds are read without a Python call for each cell."""
@@ -81,8 +85,11 @@ class Times:
         if clock := _CLOCK.search(cell):
             hour, rest, half, zone, offset = clock.groups("")
             hours = int(hour) % 12 + 12 * (half.lower() == "p") if half else int(hour)
-            cell, time = cell[: clock.start()], f"{hours:02}{rest}{offset or ('Z' if zone else '')}"
-        moment = datetime.fromisoformat(f"{_date(cell, order)}T{time if clock else '00:00'}")
+            offset = re.sub(r"^([-+])(\d)\b", r"\g<1>0\2", offset) or _ZONES.get(zone.upper(), "")
+            cell, time = cell[: clock.start()], f"{hours:02}{rest}{offset}"
+        if not (day := _date(cell, order)):
+            raise ValueError(cell)
+        moment = datetime.fromisoformat(f"{day}T{time if clock else '00:00'}")
         self._zone_assumed |= moment.tzinfo is None
         seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
         if not 0 <= seconds <= _LATEST:
@@ -92,34 +99,30 @@ class Times:
     def seconds(self, size: int, reading: Reading) -> Floats:
         """Of every row. NaN where unknown."""
         ways = {order: np.frombuffer(seconds) for order, seconds in self._seconds.items()}
-        order = next(iter(ways), "none")
-        if not ways:
-            reading.notes.append(
-                f"Left out the times, because {quoted(self._unreadable)} is not one. "
-                "The ratings do not depend on them."
-            )
-        elif len(ways) > 1 and not np.array_equal(ways[order], ways["month-first"], equal_nan=True):
+        order, other = sorted(ways, key=lambda each: len(self._unreadable[each]))
+        is_level = len(self._unreadable[order]) == len(self._unreadable[other])
+        if is_level and not np.array_equal(ways[order], ways[other], equal_nan=True):
             answers = {"day-first": "1 February", "month-first": "2 January"}
             answers["none"] = "Leave the times out"
-            order = reading.ask("dates", "Which day is 01/02 in this log?", answers, "none")
-            if order == "none":
-                reading.notes.append(
-                    "Left out the times, because their days and months could be either way "
-                    "round. The ratings do not depend on them."
-                )
+            order = reading.ask("dates", "Which day is 01/02 in this log?", answers)
         if order == "none" or not len(ways[order]):
             return np.full(size, math.nan)
+        if unreadable := self._unreadable[order]:
+            reading.notes.append(
+                f"Left out {counted(len(unreadable), 'time')} that cannot be read, such as "
+                f"{quoted(unreadable[0])}. Their votes count."
+            )
         if self._zone_assumed:
             reading.notes.append("Took times that name no time zone as UTC.")
         return ways[order]
 
 
 @lru_cache(maxsize=4096)
-def _date(text: str, order: str) -> date:
+def _date(text: str, order: str) -> date | None:
     words = " ".join(re.findall(r"\d+|[^\W\d_]{3,}", text))
-    for pattern in (*_PLAIN_DATES, *_ORDERS[order]):
-        # Without its separators, "%Y%m%d" would also take 2024111.
-        if " " in pattern or len(words) == 8:
-            with suppress(ValueError):
-                return datetime.strptime(words, pattern).date()
-    raise ValueError(text)
+    if len(words) == 8 and words.isdecimal():
+        words = f"{words[:4]} {words[4:6]} {words[6:]}"
+    for pattern in (*_PLAIN_DATES, *_ORDERS[order]) if words.count(" ") == 2 else ():
+        with suppress(ValueError):
+            return datetime.strptime(words, pattern).date()
+    return None

@@ -4,16 +4,17 @@ import hashlib
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
+from operator import eq
 from typing import NamedTuple
 
 from ratings.editing.items import TEXT_FIELDS, title_digest
-from ratings.errors import quoted
+from ratings.errors import all_quoted, quoted
 from ratings.formats.folding import plain, unaccented
-from ratings.formats.item_lists import SOURCE_ID_COLUMN, Row
+from ratings.formats.item_lists import Row
 from ratings.formats.reading import Reading
 from ratings.formats.sources import PICTURE_EXTENSIONS, Problem
-from ratings.imports.matching import KnownItem, Matcher
+from ratings.imports.matching import KnownItem, Matcher, title_keys
 from ratings.models import Status
 from ratings.wording import counted
 
@@ -55,7 +56,9 @@ class ListPlan:
     """Lists are added to it one after another, and each sees what the earlier ones did."""
 
     def __init__(self, items: list[KnownItem]) -> None:
-        self._items = items
+        self._items = [item for item in items if item.status != Status.DELETED]
+        self._deleted = {item.first_title for item in items if item.status == Status.DELETED}
+        self._spellings = {name.casefold(): name for item in items for name in item.columns}
         self.new: list[KnownItem] = []
         self.edited: dict[KnownItem, set[str]] = defaultdict(set)
         """The names of the fields to save."""
@@ -66,6 +69,9 @@ class ListPlan:
 
     def add(self, listed: list[Row], reading: Reading) -> None:
         """If this raises a question, nothing of the list has been added."""
+        spelling = self._spellings.setdefault
+        for row in (row for row in listed if row.columns):
+            row.columns = tuple((spelling(n.casefold(), n), value) for n, value in row.columns)
         distinct: dict[str, Row] = {}
         repeats = [row for row in listed if distinct.setdefault(digest_of(row), row) is not row]
         digests = [digest for digest, row in distinct.items() if not row.file]
@@ -85,6 +91,9 @@ class ListPlan:
                 # A log made it. From now on it stays, even if that log is taken back.
                 found[at].digest = digests[at]
                 self.edited[found[at]].add("digest")
+        new = (row.title for at, row in enumerate(rows) if at not in found and self._deleted)
+        if again := [title for title in new if title_digest(title) in self._deleted]:
+            reading.notes.append(f"Deleted here before, and added afresh: {all_quoted(again)}.")
 
     def _match(self, rows: list[Row], digests: list[str], reading: Reading) -> dict[int, KnownItem]:
         def closest(at: int, namesakes: deque[KnownItem]) -> KnownItem:
@@ -97,18 +106,19 @@ class ListPlan:
         def digest_of_text(at: int) -> str:
             return digest_of(Row(*(getattr(rows[at], name) for name in TEXT_FIELDS)))
 
-        matcher = Matcher([row.title for row in rows], [row.id for row in rows], self._items)
+        titles = [row.title for row in rows]
+        matcher = Matcher(titles, [row.id for row in rows], self._items)
         matcher.pair(digests.__getitem__, lambda item: item.digest)
         matcher.pair_by_id_and_title()
-        for keys in matcher.title_keys():
+        for keys in title_keys(titles):
             matcher.pair(*keys, agreeing)
         matcher.pair(digest_of_text, lambda item: not item.columns and item.digest)
         renamed, ids_agree = matcher.renamed()
         if renamed:
-            matcher.ask_if_renamed(renamed, reading, "" if ids_agree else "new")
+            matcher.ask_if_renamed(renamed, reading, "" if ids_agree else "no")
 
         sure = dict(matcher.found)
-        for keys in matcher.title_keys():
+        for keys in title_keys(titles):
             matcher.pair(*keys, closest)
         if not (doubtful := sorted(matcher.found.keys() - sure.keys())):
             return sure
@@ -132,26 +142,33 @@ class ListPlan:
                 by_stem[_stem(_path_parts(item.path)[-1])].append(item)
         return by_stem
 
+    def _pictures_named(self, row: Row) -> tuple[int, list[KnownItem]]:
+        """Those that share most folders with the row's file, and how many they share."""
+        *folders, name = _path_parts(row.file)
+
+        def shared(item: KnownItem) -> int:
+            return sum(takewhile(bool, map(eq, folders[::-1], _path_parts(item.path)[-2::-1])))
+
+        # The extension counts only between pictures of one name: phones turn HEIC into JPEG.
+        found = self._pictures.get(_stem(name), [])
+        depths = list(map(shared, found))
+        most = max(depths, default=0)
+        found = [item for item, depth in zip(found, depths, strict=True) if depth == most]
+        found = [item for item in found if _path_parts(item.path)[-1] == name] or found
+        return most, [
+            item for item in found if row.id in (str(item.number), item.source_id)
+        ] or found
+
     def _match_pictures(self, rows: list[Row]) -> list[tuple[Row, KnownItem]]:
         described: dict[KnownItem, Row] = {}
-        for row in rows:
-            # The extension counts only between pictures of one name: phones turn HEIC into JPEG.
-            *folders, name = _path_parts(row.file)
-            found = self._pictures.get(_stem(name), [])
-            for depth in range(1, len(folders) + 1):
-                if len(found) > 1:
-                    inside = folders[-depth:]
-                    found = [
-                        i for i in found if _path_parts(i.path)[-1 - depth : -1] == inside
-                    ] or found
-            found = [item for item in found if _path_parts(item.path)[-1] == name] or found
-            found = [item for item in found if str(item.number) == row.id] or found
+        named = sorted(((*self._pictures_named(row), row) for row in rows), key=lambda n: -n[0])
+        for _, found, row in named:
             if not found:
                 reason = "The contest has no picture with this name. Add it, then the list again."
             elif len(found) > 1:
                 reason = f"{len(found)} pictures have this file name. Put its folder before it."
             elif described.setdefault(found[0], row) is not row:
-                reason = "An earlier row says something else of the same picture."
+                reason = "The only picture with this name is another row's."
             else:
                 continue
             self.problems.append(Problem(row.file, reason))
@@ -223,7 +240,7 @@ def _changes(item: KnownItem, row: Row) -> Iterator[Change]:
         if new and new != old and not is_respelled:
             yield Change(item.title, name, old, new, is_made=name not in corrected)
     for name, new in row.columns:
-        old = item.columns.get(name, (item.source_id or "") if name == SOURCE_ID_COLUMN else "")
+        old = item.columns.get(name, "")
         if new and new != old:
             yield Change(item.title, name, old, new)
 
@@ -233,8 +250,5 @@ def _contradictions(item: KnownItem, row: Row) -> list[Change]:
     return [
         change
         for change in _changes(item, row)
-        if change.is_made
-        and change.column != "title"
-        and change.old
-        and plain(change.old) != plain(change.new)
+        if change.column != "title" and change.old and plain(change.old) != plain(change.new)
     ]

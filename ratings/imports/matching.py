@@ -43,7 +43,7 @@ def known_items(contest: Contest, *, whole: bool) -> list[KnownItem]:
         return [KnownItem(*row) for row in rows_of(items.values_list(*names))]
     names += ["description", "link", "author", "digest", "corrected", "file__path", "columns"]
     known = []
-    for *values, columns in rows_of(items.exclude(status=Status.DELETED).values_list(*names)):
+    for *values, columns in rows_of(items.values_list(*names)):
         known.append(item := KnownItem(*values))
         item.columns = dict(json.loads(columns)) if columns else {}
     return known
@@ -62,6 +62,14 @@ def _own_id(item: KnownItem) -> str:
 
 def _number(item: KnownItem) -> str:
     return str(item.number)
+
+
+def title_keys(
+    titles: Sequence[str],
+) -> Iterable[tuple[Callable[[int], str], Callable[[KnownItem], object]]]:
+    """For `Matcher.pair`: an item's title, and then the one that it had before it was renamed."""
+    yield lambda row: plain(titles[row]), lambda item: plain(item.title)
+    yield lambda row: title_digest(titles[row]), lambda item: item.first_title
 
 
 class Matcher:
@@ -113,10 +121,9 @@ class Matcher:
             pair_by(_own_id)
             pair_by(_number)
 
-    def title_keys(self) -> Iterable[tuple[Callable[[int], str], Callable[[KnownItem], object]]]:
-        """An item's title, and then the one that it had before it was renamed."""
-        yield lambda row: plain(self._titles[row]), lambda item: plain(item.title)
-        yield lambda row: title_digest(self._titles[row]), lambda item: item.first_title
+    def single(self, numbers: dict[int, int]) -> dict[int, KnownItem]:
+        """From item numbers by row, those pairs whose item is not taken."""
+        return self.candidates(numbers.get, lambda item: item.number) if numbers else {}
 
     def renamed(self) -> tuple[dict[int, KnownItem], bool]:
         """The single rows whose id is an item's, and whether most known ids kept their titles.
@@ -144,12 +151,12 @@ class Matcher:
     def ask_if_renamed(self, pairs: dict[int, KnownItem], reading: Reading, default: str) -> bool:
         row, item = next(iter(pairs.items()))
         text = (
-            f"The file has {counted(len(pairs), 'id')} that the contest has under another title: "
-            f"id {self._ids[row]} is {quoted(self._titles[row])} there, "
-            f"and {quoted(item.title)} here."
+            f"The file has {counted(len(pairs), 'item')} that may be here under another title: "
+            f"{quoted(self._titles[row])} has the {'id' if self._ids[row] else 'votes'} of "
+            f"{quoted(item.title)}."
         )
-        answers = {"same": "It is the same item, renamed", "new": "It is a new item"}
-        is_same = reading.ask("same-id", text, answers, default) == "same"
+        answers = {"yes": "It is the same item, renamed", "no": "It is a new item"}
+        is_same = reading.ask("renamed", text, answers, default) == "yes"
         if is_same:
             self.found |= pairs
         return is_same

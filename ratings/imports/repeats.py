@@ -10,6 +10,7 @@ from itertools import product
 
 import numpy as np
 from django.db.models import Q
+from numpy.lib.recfunctions import repack_fields
 from numpy.typing import NDArray
 
 from ratings.formats.vote_logs import VoteLog
@@ -77,15 +78,34 @@ class HeldVotes:
         voter = np.searchsorted(ids, votes["voter"])
         groups = dict(rows_of(contest.groups.values_list("number", "title")))
         titles = (groups.get(number, "") for number in range(max(groups, default=0) + 1))
+        # A spreadsheet may have cut one side's times to minutes or days.
+        self._unit = max(_unit_of(_seconds(log.time)), _unit_of(_seconds(votes["time"])))
         details = {
             _VOTER: _codes((vote_log.voter_name(*row[:3]) for row in voters), log.voters)[voter],
-            _TIME: _seconds(votes["time"]),
+            _TIME: _seconds(votes["time"]) // self._unit,
             _GROUP: _codes(titles, log.groups)[np.nan_to_num(votes["group"]).astype(np.int64)],
         }
         self.items = set(np.union1d(votes["left"], votes["right"]).tolist())
-        self._log = log
+        self._log, self._votes = log, repack_fields(votes[["left", "right", "choice"]])
         self._held = Comparable(_results(votes["left"], votes["right"], votes["choice"]), details)
         self._import = np.array([number or 0 for *_, number in voters], np.int32)[voter]
+
+    def standing_for(self, numbers: Ints) -> dict[int, int]:
+        """Where the log starts with an earlier import but for some titles: those items' numbers."""
+        log = self._log
+        for number in np.unique(self._import[self._import > 0]) if not numbers.all() else ():
+            votes = self._votes[self._import == number]
+            if not np.array_equal(votes["choice"], log.outcome[: len(votes)]):
+                continue
+            theirs = np.concatenate([log.left[: len(votes)], log.right[: len(votes)]])
+            ours = np.concatenate([votes["left"], votes["right"]])
+            pairs = np.unique(np.column_stack([theirs, ours]), axis=0)
+            is_unknown = numbers[pairs[:, 0]] == 0
+            is_one_to_one = len(pairs) == len(set(pairs[:, 0])) == len(set(pairs[:, 1]))
+            others_agree = (numbers[pairs[:, 0]] == pairs[:, 1])[~is_unknown].all()
+            if is_one_to_one and others_agree and 0 < 2 * is_unknown.sum() < len(pairs):
+                return dict(pairs[is_unknown].tolist())
+        return {}
 
     def repeats(self, numbers: Ints) -> Repeats:
         """`numbers` are those of the log's items, or 0 for one that the contest lacks."""
@@ -95,7 +115,7 @@ class HeldVotes:
             return Repeats(~is_new, ~is_new)
         details = {
             _VOTER: _codes(log.voters, log.voters)[log.voter],
-            _TIME: _seconds(log.time),
+            _TIME: _seconds(log.time) // self._unit,
             _GROUP: _codes(log.groups, log.groups)[log.group],
         }
         rows = Comparable(_results(numbers[log.left], numbers[log.right], log.outcome), details)
@@ -113,13 +133,17 @@ class HeldVotes:
 
 
 def _codes(names: Iterable[str], in_log: list[str]) -> Ints:
-    codes = {name: code for code, name in enumerate(in_log, 1)} | {"": _UNNAMED}
-    return np.array([codes.get(name, _NOT_IN_LOG) for name in names], np.int32)
+    codes = {name.casefold(): code for code, name in enumerate(in_log, 1)} | {"": _UNNAMED}
+    return np.array([codes.get(name.casefold(), _NOT_IN_LOG) for name in names], np.int32)
 
 
 def _seconds(time: Floats) -> Ints:
     """Whole ones, of the time as an export rounds it, since programs drop the fractions."""
     return np.nan_to_num(np.round(time * 1e6) // 1e6, nan=_UNNAMED).astype(np.int64)
+
+
+def _unit_of(seconds: Ints) -> int:
+    return next(u for u in (86_400, 60, 1) if u == 1 or (seconds.any() and not (seconds % u).any()))
 
 
 def _results(left: Ints, right: Ints, outcome: NDArray[np.integer]) -> Ints:

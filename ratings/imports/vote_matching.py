@@ -7,8 +7,10 @@ import numpy as np
 
 from ratings.errors import InvalidInput, all_quoted, quoted
 from ratings.formats.reading import Reading
+from ratings.formats.sources import PICTURE_EXTENSIONS
+from ratings.formats.text import extension_of, title_from
 from ratings.formats.vote_logs import VoteLog
-from ratings.imports.matching import KnownItem, Matcher, known_items
+from ratings.imports.matching import KnownItem, Matcher, known_items, title_keys
 from ratings.imports.repeats import HeldVotes, Repeats
 from ratings.jobs.progress import Progress
 from ratings.maths.log import Flags, Ints
@@ -44,9 +46,12 @@ def plan_log(contest: Contest, log: VoteLog, reading: Reading, progress: Progres
         # A vote that is here already proves it, unless that likeness could itself be chance.
         is_proof = repeats.certain & (ids_agree | (_is_named(log) & ~np.isnan(log.time)))
         is_proved = np.isin([log.left[is_proof], log.right[is_proof]], list(renamed)).any()
-        default = "same" if is_proved else "" if ids_agree else "new"
+        default = "yes" if is_proved else "" if ids_agree else "no"
         if not matcher.ask_if_renamed(renamed, reading, default):
             repeats = held.repeats(numbers_of(matcher.found))
+    elif lookalikes := matcher.single(held.standing_for(numbers_of(matcher.found))):
+        matcher.ask_if_renamed(lookalikes, reading, "")
+        repeats = held.repeats(numbers_of(matcher.found))
     numbers, rows = numbers_of(matcher.found), np.flatnonzero(~_skipped(repeats, reading))
     is_voted = np.zeros(len(numbers), bool)
     is_voted[log.left[rows]] = is_voted[log.right[rows]] = True
@@ -70,7 +75,11 @@ def _match_items(log: VoteLog, known: list[KnownItem]) -> Matcher:
     matcher = Matcher(log.titles, log.ids, known)
     matcher.pair_by_id_and_title()
     matcher.pair(log.titles.__getitem__, lambda item: item.title, only)
-    for keys in matcher.title_keys():
+    for keys in title_keys(log.titles):
+        matcher.pair(*keys, only)
+    # A picture's first title is made from its file's name.
+    titles = [title_from(t) if extension_of(t) in PICTURE_EXTENSIONS else "" for t in log.titles]
+    for keys in title_keys(titles) if any(titles) else ():
         matcher.pair(*keys, only)
     # Gavel's decisions name the ids of its list of items.
     matcher.pair(log.titles.__getitem__, lambda item: item.source_id, only)

@@ -27,7 +27,7 @@ _SHARED: Questions = {
     "encoding": (None, "such as utf-8, windows-1252 or mac-roman"),
     "sheet": (None, "the sheet of a workbook"),
     "header": (None, "the number of the row that names the columns, or 0 for none"),
-    "same-id": (("same", "new"), "whether a known id under another title is the same item"),
+    "renamed": (("yes", "no"), "whether a title with an item's id or votes is that item"),
 }
 
 

@@ -1,9 +1,12 @@
 import hashlib
 import time
-from itertools import accumulate
+from collections import defaultdict
+from itertools import accumulate, compress
 from typing import Any
 
 from django.db import migrations, models
+
+from ratings.formats.folding import folded
 
 TEXT_FIELDS = ("title", "description", "link", "author")
 
@@ -33,14 +36,23 @@ def number_imports(apps: Any, editor: Any) -> None:
 
 
 def mark_corrections(apps: Any, editor: Any) -> None:
-    """A listed item that no longer has its digest has been edited, though not known where."""
+    """Which edits were made by hand was not recorded, so all that may have been are protected."""
     items = apps.get_model("ratings", "Item").objects
-    listed = items.filter(file=None, digest__isnull=False, consented_at=None)
-    for pk, digest, *texts in list(listed.values_list("pk", "digest", *TEXT_FIELDS)):
+    rows = items.filter(digest__isnull=False).values_list(
+        "pk", "digest", "file__path", *TEXT_FIELDS
+    )
+    edited = defaultdict(list)
+    for pk, digest, path, *texts in rows.iterator():
         content = "\0".join(" ".join(text.casefold().split()) for text in texts)
-        if hashlib.blake2b(content.encode(), digest_size=16).hexdigest() != digest:
-            filled = [name for name, text in zip(TEXT_FIELDS, texts, strict=True) if text]
-            items.filter(pk=pk).update(corrected=" ".join(filled))
+        if path is not None:
+            stem = path.rpartition("/")[2].rpartition(".")[0].replace("_", " ")
+            given = ["" if folded(texts[0]) == folded(stem) else texts[0], *texts[1:]]
+            edited[" ".join(compress(TEXT_FIELDS, given))].append(pk)
+        elif hashlib.blake2b(content.encode(), digest_size=16).hexdigest() != digest:
+            edited[" ".join(TEXT_FIELDS)].append(pk)
+    for names, ids in edited.items():
+        for start in range(0, len(ids) if names else 0, 500):
+            items.filter(pk__in=ids[start : start + 500]).update(corrected=names)
 
 
 def convert(apps: Any, editor: Any) -> None:

@@ -1,5 +1,6 @@
 """Tables and constraints."""
 
+from ratings.models.appearance import Appearance
 from ratings.models.contests import Access, Contest, Order, Pairing, Results, State
 from ratings.models.files import File, ShownFile
 from ratings.models.housekeeping import CachedResult, Installation, RateLimitBucket, Submission
@@ -18,6 +19,7 @@ from ratings.models.votes import (
 
 __all__ = [
     "Access",
+    "Appearance",
     "CachedResult",
     "Choice",
     "Clearing",

@@ -45,6 +45,10 @@ class Order(models.TextChoices):
     BRADLEY_TERRY = "bt", "Bradley–Terry: all votes at once, whatever their order"
 
 
+def languages() -> list[tuple[str, str]]:
+    return [("", "Each visitor's own"), *settings.LANGUAGES]
+
+
 class ContestManager(models.Manager["Contest"]):
     def get_queryset(self) -> models.QuerySet["Contest"]:
         return super().get_queryset().filter(deleted=False)
@@ -77,6 +81,7 @@ class Contest(models.Model):
         blank=True,
         validators=[MinValueValidator(1), MaxValueValidator(1_000_000)],
     )
+    language = models.CharField(max_length=20, choices=languages, default="", blank=True)
     captions = models.BooleanField("show pictures' titles on ballots", default=False)
     allows_embedding = models.BooleanField("let other sites embed the voting page", default=False)
     allows_entries = models.BooleanField("let visitors submit items", default=False)

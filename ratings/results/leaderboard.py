@@ -9,12 +9,13 @@ import numpy as np
 from ratings.limits import SIZES
 from ratings.maths import averages
 from ratings.maths.certainty import too_close
+from ratings.maths.elo import START, expected
 from ratings.maths.log import Floats
 from ratings.models import Contest, Order, Rating, ShownFile, Status
 from ratings.models.database import batches, rows_of
 from ratings.results import competitors
 from ratings.results.competitors import Competitor
-from ratings.results.standings import Standings
+from ratings.results.standings import EQUAL_WITHIN, Standings, places_of
 from ratings.voting.context import UNRATED, RatingRow, rating_rows
 
 Place = tuple[int | None, int]
@@ -36,6 +37,8 @@ class Row:
     losses: int
     ties: int
     votes: int
+    rating: float
+    """The one that the rows are ordered by."""
     laplace: float = 0.5
 
     # From the fit, so None for an item that it does not reach.
@@ -53,6 +56,11 @@ class Row:
 
     close_to_next: bool = False
 
+    @property
+    def strength(self) -> float:
+        """Its chance of beating an average item. Unlike `win_chance`, it follows `rating`."""
+        return expected(self.rating, START)
+
     def is_too_close_to(self, other: "Row") -> bool:
         if self.bt is None or self.bt_error is None or other.bt is None or other.bt_error is None:
             return False
@@ -68,7 +76,7 @@ def page(
         places = _live_places(contest, start, count + 1)
     else:
         places = _places(standings, order, start, count + 1)
-    rows = rows_for(contest, standings, places)
+    rows = rows_for(contest, standings, places, order)
     for row, following in pairwise(rows):
         row.close_to_next = row.is_too_close_to(following)
     return rows[:count]
@@ -90,14 +98,18 @@ def everything(contest: Contest, standings: Standings) -> Iterator[list[Row]]:
     """In the official order, as at the moment of `standings`."""
     places = _places(standings, contest.order, 0, len(standings.listed))
     for chunk in batches(places, _EXPORT_CHUNK):
-        yield rows_for(contest, standings, chunk, live=False)
+        yield rows_for(contest, standings, chunk, contest.order, live=False)
 
 
 def _places(standings: Standings, order: str, start: int, count: int) -> list[Place]:
     ranking, stop = standings.ranking[order], start + count
     unranked = standings.unranked[max(0, start - len(ranking)) : max(0, stop - len(ranking))]
     return [
-        *enumerate(ranking[start:stop].tolist(), start + 1),
+        *zip(
+            standings.rank[order][ranking[start:stop]].tolist(),
+            ranking[start:stop].tolist(),
+            strict=True,
+        ),
         *((None, number) for number in unranked.tolist()),
     ]
 
@@ -106,8 +118,12 @@ def _live_places(contest: Contest, start: int, count: int) -> list[Place]:
     ratings = Rating.objects.filter(contest=contest, generation=contest.counters.generation)
     gone = competitors.rows(contest).filter(status__in=[Status.RETIRED, Status.DELETED])
     ranking = ratings.exclude(competitor__in=gone.values("number")).order_by("-elo", "competitor")
-    found = rows_of(ranking.values_list("competitor")[start : start + count])
-    places: list[Place] = [(rank, number) for rank, (number,) in enumerate(found, start + 1)]
+    found = rows_of(ranking.values_list("competitor", "elo")[start : start + count])
+    ranks = start + places_of(np.array([elo for _, elo in found]))
+    if start and found:
+        # The first rows may share their place with the last of the page before.
+        ranks[ranks == start + 1] = ranking.filter(elo__gt=found[0][1] + EQUAL_WITHIN).count() + 1
+    places: list[Place] = [(rank, n) for rank, (n, _) in zip(ranks.tolist(), found, strict=True)]
     if start + len(found) < min(start + count, competitors.count_listed(contest)):
         skip = 0 if found else max(0, start - ranking.count())
         listed = competitors.listed(contest).order_by("number")
@@ -117,7 +133,12 @@ def _live_places(contest: Contest, start: int, count: int) -> list[Place]:
 
 
 def rows_for(
-    contest: Contest, standings: Standings | None, places: Sequence[Place], *, live: bool = True
+    contest: Contest,
+    standings: Standings | None,
+    places: Sequence[Place],
+    order: str,
+    *,
+    live: bool = True,
 ) -> list[Row]:
     """Competitors that have left the contest since `places` was made are left out."""
     if not places:
@@ -134,6 +155,8 @@ def rows_for(
     _fill(rows, laplace=averages.laplace(scores, [row.votes for row in rows]))
     if standings:
         _add_fit([row for row in rows if row.id < len(standings.listed)], standings)
+    for row in rows if order == Order.BRADLEY_TERRY else ():
+        row.rating = row.elo if row.bt is None else row.bt
     return rows
 
 
@@ -150,6 +173,7 @@ def _row(contest: Contest, rank: int | None, competitor: Competitor, rating: Rat
         losses=rating.losses,
         ties=rating.ties,
         votes=rating.votes,
+        rating=rating.elo,
     )
 
 

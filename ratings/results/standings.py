@@ -16,6 +16,9 @@ from ratings.results import competitors
 from ratings.results.cache import Cached, Snapshot
 from ratings.voting import vote_log
 
+EQUAL_WITHIN = 1e-4
+"""Ratings this close differ only by rounding, or by where the fit stopped."""
+
 
 @dataclass(frozen=True, eq=False)
 class Standings:
@@ -33,7 +36,7 @@ class Standings:
     ranking: dict[str, Ints]
     """For each `Order`, the numbers of the listed items that have votes, best first."""
     rank: dict[str, Ints]
-    """For each `Order`, every item's place from 1, or 0 if it has none."""
+    """For each `Order`, every item's place from 1, or 0 if it has none. Equals share one."""
     unranked: Ints
     components: int
     """How many sets the ranked items fall into, with no chain of votes between them."""
@@ -64,7 +67,6 @@ def compute(contest: Contest, *, prior: bool = True) -> Standings:
     wins, losses, ties = log.tallies()
     counts = wins + losses + ties
     ranked = np.flatnonzero(is_listed & (counts > 0))
-    # Rounding keeps items with equal records in the order of their numbers.
     scores = {Order.ELO.value: elo, Order.BRADLEY_TERRY.value: fit.rating.round(6)}
     ranking = {
         by: ranked[np.argsort(-score[ranked], kind="stable")] for by, score in scores.items()
@@ -79,16 +81,23 @@ def compute(contest: Contest, *, prior: bool = True) -> Standings:
         certainty=assess(fit, log, is_listed),
         liquidity=Liquidity.scaled_to(float(np.median(counts[ranked])) if len(ranked) else 0),
         ranking=ranking,
-        rank={by: _places(numbers, log.size) for by, numbers in ranking.items()},
+        rank={by: _ranks(numbers, scores[by]) for by, numbers in ranking.items()},
         unranked=np.flatnonzero(is_listed & (counts == 0)),
         components=len(np.unique(fit.component[ranked])),
     )
 
 
-def _places(ranking: Ints, size: int) -> Ints:
-    places = np.zeros(size, dtype=np.int64)
-    places[ranking] = np.arange(1, len(ranking) + 1)
+def places_of(best_first: Floats) -> Ints:
+    """As in sport: 1, 2, 2, 4."""
+    is_lower = np.diff(best_first, prepend=np.inf) < -EQUAL_WITHIN
+    places: Ints = np.maximum.accumulate(np.where(is_lower, np.arange(1, len(best_first) + 1), 0))
     return places
+
+
+def _ranks(ranking: Ints, score: Floats) -> Ints:
+    ranks = np.zeros(len(score), dtype=np.int64)
+    ranks[ranking] = places_of(score[ranking])
+    return ranks
 
 
 STANDINGS = Cached(Job.Kind.STANDINGS, Snapshot[Standings], compute)

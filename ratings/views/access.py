@@ -14,11 +14,14 @@ from django.utils.translation import gettext as _
 
 from ratings.editing import invitations
 from ratings.models import Access, Contest, Results, Voter
+from ratings.views import languages
 from ratings.views.pages import error_page
 
 View = Callable[..., HttpResponseBase]
 
 VOTER_COOKIE = "voter"
+FIRST_KEY_COOKIE = "first_key"
+"""A new visitor's key, for one contest. Two tabs that open at once each set the site's cookie."""
 INVITATION_COOKIE = "invitation"
 VISITOR_COOKIE = "first_ballots"
 
@@ -33,7 +36,9 @@ def as_key(text: str | None) -> str:
 
 def voter_key(request: HttpRequest) -> str:
     cookies = request.COOKIES
-    return as_key(cookies.get(INVITATION_COOKIE) or cookies.get(VOTER_COOKIE))
+    return as_key(
+        cookies.get(INVITATION_COOKIE) or cookies.get(FIRST_KEY_COOKIE) or cookies.get(VOTER_COOKIE)
+    )
 
 
 def remember(response: HttpResponseBase, cookie: str, key: str, path: str) -> None:
@@ -58,12 +63,15 @@ def admit(request: HttpRequest, contest: Contest, invited: bool) -> None:
     if (contest.is_draft or is_shut_out) and not contest.is_managed_by(request.user):
         if contest.is_draft:
             raise Http404
+        languages.speak_that_of(contest)
         raise PermissionDenied(
             _(
                 "This contest is by invitation. Open your personal link, "
                 "or ask the organiser for one."
             )
         )
+    languages.speak_that_of(contest)
+    request.is_admitted = True  # type: ignore[attr-defined]
 
 
 def find_contest(slug: str) -> Contest:
@@ -82,9 +90,13 @@ def sees_results(request: HttpRequest, contest: Contest) -> bool:
 
 
 def contest_with_results(request: HttpRequest, slug: str) -> Contest:
-    contest = visible_contest(request, slug)
+    require_results(request, contest := visible_contest(request, slug))
+    return contest
+
+
+def require_results(request: HttpRequest, contest: Contest) -> None:
     if sees_results(request, contest):
-        return contest
+        return
     if contest.results == Results.ON_CLOSING:
         raise PermissionDenied(_("The results stay hidden until the contest closes."))
     raise PermissionDenied(_("Only the organiser sees this contest's results."))

@@ -1,15 +1,19 @@
 """Voting inside another site's iframe. No cookie counts here: only a signed voter token."""
 
+from functools import wraps
+from typing import Any
+
 from django.core import signing
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
 
 from ratings.models import Contest, Voter
-from ratings.views import access, pages, replies, vote
+from ratings.views import access, languages, pages, replies, vote
 from ratings.views.pages import safe_to_repeat
 from ratings.views.replies import BallotTarget
 from ratings.voting import cast
@@ -36,10 +40,26 @@ def key_in(token: str, slug: str) -> str:
 def _admit(contest: Contest, invited: bool = False) -> None:
     if not contest.is_embeddable:
         raise Http404
+    languages.speak_that_of(contest)
+
+
+def _framed(view: access.View) -> access.View:
+    """Even an embed that is no more may be framed, or its readers would see a broken page."""
+
+    @wraps(view)
+    @xframe_options_exempt
+    def explained(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        try:
+            return view(request, **arguments)
+        except Http404:
+            heading, advice = _("Voting here has ended"), _("The organiser has switched it off.")
+            return pages.error_page(request, 404, heading, advice, framed=True)
+
+    return explained
 
 
 @require_safe
-@xframe_options_exempt
+@_framed
 def page(request: HttpRequest, slug: str) -> HttpResponse:
     contest = access.find_contest(slug)
     _admit(contest)
@@ -62,6 +82,7 @@ def page(request: HttpRequest, slug: str) -> HttpResponse:
 @safe_to_repeat
 @require_POST
 @csrf_exempt  # A forged request has nothing to borrow, since no cookie is read.
+@_framed
 def send(request: HttpRequest, slug: str, undo: bool = False) -> HttpResponse:
     token = request.POST.get("voter", "")
     target = BallotTarget(f"/c/{slug}/embed/", "voter", token, embedded=True)

@@ -19,19 +19,24 @@ from ratings.views.addresses import address_hash
 @require_http_methods(["GET", "HEAD", "POST"])
 def enter(request: HttpRequest, slug: str) -> HttpResponse:
     contest = access.visible_contest(request, slug)
-    if not contest.takes_entries:
-        raise PermissionDenied(_("This contest is not taking entries."))
     posted = request.method == "POST"
+    if not (contest.takes_entries or posted):
+        raise PermissionDenied(_("This contest is not taking entries."))
     form = EntryForm(request.POST.copy(), request.FILES) if posted else EntryForm()
     if invitee := access.invitee(request, contest):
         # Their own name, so that they are never asked to judge their own entry.
         form.initial["author"], form.fields["author"].disabled = invitee.name, True
-    if posted and _send_entry(request, contest, form):
+    if not contest.takes_entries:
+        # With what was typed, which would otherwise be lost.
+        form.is_valid()
+        form.add_error(None, _("The contest stopped taking entries before yours arrived."))
+    elif posted and _send_entry(request, contest, form):
         messages.success(request, _("Thank you. Your entry will appear once it is approved."))
         return redirect("enter", slug)
     if not form.data.get("kept"):
         del form.fields["without_picture"]
-    return pages.page(request, "enter.html", {"contest": contest, "form": form})
+    status = 200 if contest.takes_entries else 409
+    return pages.page(request, "enter.html", {"contest": contest, "form": form}, status)
 
 
 def _send_entry(request: HttpRequest, contest: Contest, form: EntryForm) -> bool:

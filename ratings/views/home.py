@@ -1,8 +1,10 @@
 """The front page."""
 
+import math
 from collections import defaultdict
 
 from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from ratings.models import Access, Contest, Item, State, Status
@@ -10,6 +12,7 @@ from ratings.views import pages
 
 _PAGE_SIZE = 24
 _COVER_NUMBERS = 8
+_LONGEST_WAIT = 30
 
 
 def covers(contests: list[Contest]) -> dict[int, list[Item]]:
@@ -28,5 +31,9 @@ def home(request: HttpRequest) -> HttpResponse:
     public = Contest.objects.filter(access=Access.PUBLIC).exclude(state=State.DRAFT)
     page = pages.paged(request, public.count(), _PAGE_SIZE)
     contests = list(public.select_related("counters").order_by("-state", "-pk")[pages.span(page)])
-    context = {"contests": contests, "covers": covers(contests), "page": page}
+    context: dict[str, object] = {"contests": contests, "covers": covers(contests), "page": page}
+    # While a clock runs, the list looks again now and then, and just after the next closing.
+    ends = [each.closes_at for each in contests if each.closes_at and not each.is_closed]
+    waits = (math.ceil((end - timezone.now()).total_seconds()) + 1 for end in ends)
+    context["seconds_to_next"] = min(*waits, _LONGEST_WAIT) if ends else None
     return pages.page(request, "home.html", context)

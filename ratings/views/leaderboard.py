@@ -40,11 +40,12 @@ def leaderboard_page(request: HttpRequest, slug: str) -> HttpResponse:
     if query := pages.search_text(request):
         found = leaderboard.placed(standings, order, search.find(contest, query))
         page = pages.paged(request, len(found), _PAGE_SIZE)
-        rows = leaderboard.rows_for(contest, standings, found[pages.span(page)])
+        rows = leaderboard.rows_for(contest, standings, found[pages.span(page)], order)
     else:
         page = pages.paged(request, competitors.count_listed(contest), _PAGE_SIZE)
         rows = leaderboard.page(contest, standings, order, pages.span(page).start, _PAGE_SIZE)
     context |= {"rows": rows, "page": page, "order": order, "query": query}
+    context["shows_statistics"] = "statistics" in request.GET
     context["most_matches"] = search.MOST_MATCHES
     return pages.page(request, "leaderboard.html", context)
 
@@ -67,9 +68,8 @@ def item_page(request: HttpRequest, slug: str, number: int) -> HttpResponse:
         contest.items.select_related("file"), number=number, status=Status.ACTIVE
     )
     standings, context = with_standings(request, contest)
-    rows = leaderboard.rows_for(
-        contest, standings, leaderboard.placed(standings, contest.order, [number])
-    )
+    places = leaderboard.placed(standings, contest.order, [number])
+    rows = leaderboard.rows_for(contest, standings, places, contest.order)
     if not rows:
         raise Http404
     past = history.rating_history(contest, number)
@@ -81,7 +81,8 @@ def item_page(request: HttpRequest, slug: str, number: int) -> HttpResponse:
         markers=[charts.Marker(_("Start"), y=START)],
     )
     context |= {"item": item, "row": rows[0], "past": past, "history_chart": chart}
-    return pages.page(request, "item.html", context | link_preview.preview(request, contest))
+    context |= link_preview.preview_of(request, contest, request.path, item.file)
+    return pages.page(request, "item.html", context)
 
 
 @require_safe

@@ -1,5 +1,6 @@
 """What all pages share. One template serves both a page and its fragment for htmx."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlsplit
@@ -9,7 +10,7 @@ from django.contrib import messages
 from django.core.exceptions import BadRequest
 from django.core.paginator import Page, Paginator
 from django.db.models import TextChoices
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect, QueryDict
 from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils.cache import patch_vary_headers
@@ -18,13 +19,17 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from ratings.formats.text import one_line
 from ratings.views.addresses import lan_urls
 
+_CONTEST_PATH = re.compile(r"/c/[-\w]+/", re.ASCII)
+
 
 def page(
     request: HttpRequest, template: str, context: dict[str, Any], status: int = 200
 ) -> HttpResponse:
     """For an htmx request, `base.html` leaves out everything but the block named `live`."""
     response = render(request, template, {**context, "fragment": is_htmx(request)}, status=status)
-    patch_vary_headers(response, ["HX-Request"])
+    patch_vary_headers(response, ["HX-Request", "Accept-Language"])
+    if (shown := request.headers.get("Shown-State")) and "contest" in context:
+        response["HX-Refresh"] = str(shown != context["contest"].current_state).lower()
     # Pages may hold hidden results or ballots: not for shared caches, and never reused unchecked.
     response["Cache-Control"] = "private, no-cache"
     return response
@@ -89,16 +94,30 @@ def is_htmx(request: HttpRequest) -> bool:
     return request.META.get("HTTP_HX_REQUEST") == "true"
 
 
-def error_page(request: HttpRequest, status: int, heading: str, advice: str) -> HttpResponse:
+def error_page(
+    request: HttpRequest, status: int, heading: str, advice: str, *, framed: bool = False
+) -> HttpResponse:
     if is_htmx(request):
         return HttpResponse(
             f"{heading}. {advice}", status=status, content_type="text/plain; charset=utf-8"
         )
-    context = {"status": status, "heading": heading, "advice": advice}
+    back = _contest_to_return_to(request, status)
+    context = {"heading": heading, "advice": advice, "back": back, "framed": framed}
     return HttpResponse(render_to_string("error.html", context), status=status)
 
 
-def safe_to_repeat(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+def _contest_to_return_to(request: HttpRequest, status: int) -> str:
+    """The front page lists no contest that is secret or by invitation, so it is a poor way out."""
+    contest = _CONTEST_PATH.match(request.path)
+    is_refusal = status in (403, 404)
+    if not contest or (is_refusal and contest[0] == request.path and request.method == "GET"):
+        return ""
+    # An invitation's cookie is sent only to its own contest.
+    is_welcome = hasattr(request, "is_admitted") or "invitation" in request.COOKIES
+    return contest[0] if is_welcome or not is_refusal or request.method == "POST" else ""
+
+
+def safe_to_repeat(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
     """For a view that sees to repeats itself."""
     view.safe_to_repeat = True  # type: ignore[attr-defined]
     return view

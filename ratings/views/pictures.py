@@ -9,7 +9,7 @@ from ratings.models import Item, Status
 from ratings.storage import files
 from ratings.views import access
 
-_TYPES = {"jpg": "image/jpeg", "webp": "image/webp"}
+CONTENT_TYPES = {"jpg": "image/jpeg", "webp": "image/webp"}
 
 
 @require_safe
@@ -29,4 +29,4 @@ def picture(request: HttpRequest, slug: str, size: int, name: str) -> HttpRespon
         raise Http404 from error
     # Never in a shared cache, which would go on serving a picture that was taken down.
     headers = {"Cache-Control": "private, max-age=2592000, immutable"}
-    return HttpResponse(data, content_type=_TYPES[name.rpartition(".")[2]], headers=headers)
+    return HttpResponse(data, content_type=CONTENT_TYPES[name.rpartition(".")[2]], headers=headers)

@@ -11,7 +11,8 @@ from ratings.views.replies import BallotTarget
 from ratings.voting.context import voter_tag
 
 _GALLERY_SIZE = 48
-_PODIUM = 3
+_PLACES = 3
+_MOST_ON_PODIUM = 6
 
 
 def closed_page(request: HttpRequest, contest: Contest) -> HttpResponse:
@@ -31,10 +32,12 @@ def closed_page(request: HttpRequest, contest: Contest) -> HttpResponse:
         return pages.page(request, "closed.html", context | {"counting": True})
     standings, order = snapshot.value, contest.order
     page = pages.paged(request, competitors.count_listed(contest), _GALLERY_SIZE)
-    top = leaderboard.page(contest, standings, order, 0, _PODIUM)
+    top = leaderboard.page(contest, standings, order, 0, _MOST_ON_PODIUM + 1)
+    # A shared place is on the podium whole or not at all.
+    beyond = top[_MOST_ON_PODIUM].rank if len(top) > _MOST_ON_PODIUM else None
     context |= {
         "standings": standings,
-        "podium": [row for row in top if row.rank],
+        "podium": [row for row in top if row.rank and row.rank <= _PLACES and row.rank != beyond],
         "rows": leaderboard.page(contest, standings, order, pages.span(page).start, _GALLERY_SIZE),
         "page": page,
     }

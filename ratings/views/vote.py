@@ -1,10 +1,8 @@
 """The voting page, and the two things that a voter can send."""
 
-from contextlib import suppress
 from functools import partial
 from urllib.parse import urlencode
 
-from django.core import signing
 from django.core.exceptions import BadRequest, PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.middleware.csrf import get_token
@@ -13,7 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from ratings.editing import invitations
 from ratings.models import Choice, Contest, Voter
-from ratings.views import access, lazy, link_preview, pages, replies
+from ratings.views import access, languages, lazy, link_preview, pages, replies
 from ratings.views.addresses import address_hash
 from ratings.views.pages import error_page, is_htmx, safe_to_repeat
 from ratings.views.replies import BallotTarget
@@ -23,7 +21,6 @@ from ratings.voting.cast import AccessCheck, Receipt, UnknownVoter
 _CHOICES = {label: value for value, label in Choice.choices}
 _closed_page = lazy("podium.closed_page")
 _CSRF_FIELD = "csrfmiddlewaretoken"
-_MESSAGE_SALT = "message"
 
 
 @require_safe
@@ -34,8 +31,6 @@ def contest_page(request: HttpRequest, slug: str) -> HttpResponseBase:
         contest = access.visible_contest(request, slug)
     except Http404:
         return _follow_invitation(request, slug)
-    if "leave" in request.GET:
-        return _without_invitation(HttpResponseRedirect(contest.url), contest)
     if contest.is_closed and not is_htmx(request):
         return _closed_page(request, contest=contest)
     key = access.voter_key(request) or Voter.new_key()
@@ -48,6 +43,7 @@ def contest_page(request: HttpRequest, slug: str) -> HttpResponseBase:
     response = show(request, receipt, target, "vote.html")
     if key != access.voter_key(request):
         access.remember(response, access.VOTER_COOKIE, key, "/c/")
+        access.remember(response, access.FIRST_KEY_COOKIE, key, contest.url)
     if receipt.voter.visitor_token != kept:
         access.remember(response, access.VISITOR_COOKIE, receipt.voter.visitor_token, contest.url)
     return response
@@ -72,12 +68,8 @@ def show(
 ) -> HttpResponse:
     if is_htmx(request):
         return replies.reply(target, receipt)
-    message = ""
-    with suppress(signing.BadSignature):
-        message = signing.loads(request.GET.get("message", ""), salt=_MESSAGE_SALT, max_age=60)
-    context = replies.context(target, receipt, message) | link_preview.preview(
-        request, receipt.voter.contest
-    )
+    context = replies.context(target, receipt, request.GET.get("message", ""))
+    context |= link_preview.preview(request, receipt.voter.contest)
     response = pages.page(request, template, context)
     # Back must ask again, or it would show a ballot that has been answered.
     response["Cache-Control"] = "no-store"
@@ -103,9 +95,10 @@ def answer(
     if is_htmx(request):
         return replies.reply(target, receipt)
     if receipt.result is cast.Result.CLOSED:
-        return error_page(request, 409, _("Too late"), replies.message(receipt))
+        advice = replies.message(receipt)
+        return error_page(request, 409, _("Too late"), advice, framed=target.embedded)
     # The message travels in the address, because an embed has no cookies.
-    query = {"message": signing.dumps(replies.message(receipt), salt=_MESSAGE_SALT)}
+    query = {"message": replies.signed_news(receipt)}
     if target.embedded:
         query[target.field] = target.value
     return HttpResponseRedirect(f"{target.url}?{urlencode(query)}", status=303)
@@ -121,6 +114,7 @@ def _accept_invitation(request: HttpRequest, slug: str) -> HttpResponse:
     # The token alone says which contest, so a link outlasts a change of address.
     contest = invitee.contest
     if contest.is_draft and not contest.is_managed_by(request.user):
+        languages.speak_that_of(contest)
         raise PermissionDenied(
             _("This contest has not opened yet. Your link will work once it has.")
         )

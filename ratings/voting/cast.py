@@ -1,22 +1,23 @@
 """What a voter can do: arrive, vote and undo. Each is one transaction."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
 from django.db import OperationalError, transaction
 from django.db.models import F
 
 from ratings import rates
 from ratings.maths import elo
-from ratings.models import Choice, Contest, ContestCounters, Vote, Voter
+from ratings.models import Choice, Contest, ContestCounters, Results, Vote, Voter
 from ratings.voting import sql, undoing
 from ratings.voting.ballots import Ballot, pack_ballots
 from ratings.voting.context import BallotItem, Side, VoterContext
 from ratings.voting.counting import will_count
-from ratings.voting.issuing import issue, own_items
+from ratings.voting.issuing import ballot_items, issue, own_items
 
 AccessCheck = Callable[[Contest, bool], None]
 """Given the contest and whether the voter is invited, raises if they may not take part."""
@@ -38,6 +39,21 @@ class Result(Enum):
     TOO_LATE = auto()
 
 
+class Move(NamedTuple):
+    """What a vote did to one of its items."""
+
+    number: int
+    item: BallotItem
+    is_pick: bool
+    votes_before: int
+    before: float
+    after: float
+
+    @property
+    def change(self) -> float:
+        return self.after - self.before
+
+
 @dataclass(slots=True)
 class Receipt:
     result: Result
@@ -47,8 +63,10 @@ class Receipt:
     new_ballots: list[Ballot]
     """The ballots that the voter's page may lack."""
     choice: int | None = None
-    points: tuple[float, float] | None = None
-    """What the left and right items gained."""
+    moves: Sequence[Move] = ()
+    """Of the left and right items, if the voter may see them."""
+    offers_again: bool = False
+    """After an undo, whether its pair comes next."""
 
 
 def arrive(contest: Contest, key: str, visitor_token: str, *, counts: bool) -> Receipt:
@@ -73,10 +91,14 @@ def arrive(contest: Contest, key: str, visitor_token: str, *, counts: bool) -> R
     return receipt
 
 
-def pending_ballot(contest: Contest, key: str, token: str) -> Ballot | None:
+def issued_ballot(contest: Contest, key: str, token: str) -> Ballot | None:
+    """One that this voter holds or has answered."""
     with sql.reading() as db:
         voter = _found(db.read_voter(contest.slug, key), token)
-    return voter.ballot(voter.serial_of(token))
+    serial = voter.serial_of(token)
+    if (ballot := voter.ballot(serial)) or not (serial and (vote := _vote_on(voter, serial))):
+        return ballot
+    return Ballot(serial, *vote.items, vote.random)
 
 
 def cast(
@@ -114,16 +136,17 @@ def cast(
         else:
             voter.votes += 1
             voter.exposure.judged(ballot.left, ballot.right, choice)
-        points = _append(db, voter, ballot, choice, sides)
+        after = _append(db, voter, ballot, choice, sides)
+        moves = _moves(db, voter, ballot, choice, sides, after) if after and _reveals(voter) else ()
 
         issued_before = voter.last_serial
         items = issue(db, voter, barred)
-        db.save_voter(voter, counted_votes=int(points is not None))
+        db.save_voter(voter, counted_votes=int(after is not None))
     # With nothing new to issue, the reply still holds the ballot that comes next.
     new_ballots = [
         held for held in voter.pending_ballots if held.serial > issued_before
     ] or voter.pending_ballots[:1]
-    return Receipt(Result.SAVED, voter, items, new_ballots, choice, points)
+    return Receipt(Result.SAVED, voter, items, new_ballots, choice, moves)
 
 
 def _register(voter: VoterContext, address: str) -> None:
@@ -146,7 +169,7 @@ def _register(voter: VoterContext, address: str) -> None:
 def _append(
     db: sql.Statements, voter: VoterContext, ballot: Ballot, choice: int, sides: dict[int, Side]
 ) -> tuple[float, float] | None:
-    """Append the vote and move both ratings. Returns the moves, if the vote counts."""
+    """Append the vote and move both ratings. Returns the new ones, if the vote counts."""
     left, right = sides[ballot.left], sides[ballot.right]
     vote = {
         "contest_id": voter.contest.pk,
@@ -177,25 +200,58 @@ def _append(
         right.competitor: other.moved(right_elo, 2 - choice, vote_id),
     }
     db.save_ratings(voter.contest.pk, voter.counters.generation, moved)
-    return left_elo - one.elo, right_elo - other.elo
+    return left_elo, right_elo
+
+
+def _reveals(voter: VoterContext) -> bool:
+    """Whether a counted vote is answered with its items' ratings."""
+    return voter.contest.results == Results.LIVE
+
+
+def _moves(
+    db: sql.Statements,
+    voter: VoterContext,
+    ballot: Ballot,
+    choice: int,
+    sides: dict[int, Side],
+    after: tuple[float, float],
+) -> list[Move]:
+    items = ballot_items(db, voter, set(sides))
+    picks = {ballot.left: choice == Choice.LEFT, ballot.right: choice == Choice.RIGHT}
+    return [
+        Move(
+            number,
+            items[number],
+            is_pick,
+            sides[number].rating.votes,
+            sides[number].rating.elo,
+            elo,
+        )
+        for (number, is_pick), elo in zip(picks.items(), after, strict=True)
+    ]
 
 
 def undo(slug: str, key: str, token: str, check_access: AccessCheck) -> Receipt:
-    """Take back the voter's last answer, and offer its pair again. Safe to send twice."""
+    """Take back the voter's last answer. Safe to send twice.
+
+    Its pair is offered again, unless the voter has been shown how others rate it.
+    """
     with sql.writing() as db:
         voter = _found(db.lock_voter(slug, key), token)
         check_access(voter.contest, voter.invited)
-        vote = _vote_on(voter, voter.serial_of(token))
-        if vote and vote.undone:
-            return _with_pending_ballots(db, voter, Result.UNDONE)
-        if voter.contest.is_closed:
-            return _with_pending_ballots(db, voter, Result.CLOSED)
-        if vote is None or not undoing.take_back(db, voter, vote):
-            return _with_pending_ballots(db, voter, Result.TOO_LATE)
-        voter.last_serial += 1
-        voter.pending_ballots.insert(0, Ballot(voter.last_serial, *vote.items, vote.random))
-        db.save_voter(voter, counted_votes=-vote.moved_ratings)
-        return _with_pending_ballots(db, voter, Result.UNDONE)
+        vote, is_closed = _vote_on(voter, voter.serial_of(token)), voter.contest.is_closed
+        if vote is None:
+            return _with_pending_ballots(db, voter, Result.CLOSED if is_closed else Result.TOO_LATE)
+        if not vote.undone:
+            if is_closed or not undoing.take_back(db, voter, vote):
+                return _with_pending_ballots(db, voter, Result.TOO_LATE)
+            if not (vote.moved_ratings and _reveals(voter)):
+                voter.last_serial += 1
+                voter.pending_ballots.insert(0, Ballot(voter.last_serial, *vote.items, vote.random))
+            db.save_voter(voter, counted_votes=-vote.moved_ratings)
+        receipt = _with_pending_ballots(db, voter, Result.UNDONE)
+    receipt.offers_again = any((b.left, b.right) == vote.items for b in receipt.new_ballots[:1])
+    return receipt
 
 
 def _found(voter: VoterContext | None, token: str = "") -> VoterContext:

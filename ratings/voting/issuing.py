@@ -64,13 +64,13 @@ def issue(db: Statements, voter: VoterContext, barred: set[int]) -> dict[int, Ba
         numbers = {
             number for ballot in voter.pending_ballots for number in (ballot.left, ballot.right)
         }
-        items = _ballot_items(db, voter, numbers)
+        items = ballot_items(db, voter, numbers)
         if len(items) == len(numbers):
             return items
         barred |= numbers - items.keys()
 
 
-def _ballot_items(db: Statements, voter: VoterContext, numbers: set[int]) -> dict[int, BallotItem]:
+def ballot_items(db: Statements, voter: VoterContext, numbers: set[int]) -> dict[int, BallotItem]:
     """Those that are still in the contest."""
     stamp = voter.counters.items_stamp
     found = {number: item for number in numbers if (item := _items.get((stamp, number)))}

@@ -107,7 +107,8 @@ _MATCH_HISTORY = """
         CASE own WHEN left_competitor THEN left_before ELSE right_before END
     FROM chain JOIN ratings_vote USING (id) WHERE NOT undone ORDER BY chain.id"""
 
-_JUDGED_PAIR = "SELECT 1 FROM ratings_vote WHERE voter_id = ? AND ballot IS NOT NULL AND NOT undone"
+# An undone vote counts too: only the undo itself may offer its pair again.
+_JUDGED_PAIR = "SELECT 1 FROM ratings_vote WHERE voter_id = ? AND ballot IS NOT NULL"
 
 # With IN, or with OR inside one look-up, SQLite would read all of the voter's votes.
 _JUDGED = f"""

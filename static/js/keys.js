@@ -1,11 +1,14 @@
 // Which keys the voting page may take. One that is meant for something else must cast no vote.
 
 class Keys {
-  static #ACTIONS = { arrowleft: "left", arrowright: "right", arrowdown: "tie", t: "tie", s: "skip", u: "undo" };
+  static #ALWAYS = { arrowleft: "left", arrowright: "right", t: "tie", s: "skip", u: "undo" };
+  static #BESIDE = { ...Keys.#ALWAYS, arrowdown: "tie" };
+  static #STACKED = { ...Keys.#ALWAYS, arrowup: "left", arrowdown: "right" };
   #embedded = document.body.matches(".embedded");
   #inView = true;
 
   constructor(ballots) {
+    this.ballots = ballots;
     new IntersectionObserver((changes) => (this.#inView = changes.at(-1).isIntersecting)).observe(ballots);
   }
 
@@ -15,15 +18,16 @@ class Keys {
     if (!this.#inView || event.altKey || event.ctrlKey || event.metaKey) return;
     // One click leaves the focus in an embed for good, while its reader moves on to the page around it.
     if (this.#embedded && !document.querySelector(":hover, :focus-visible")) return;
-    if (key.startsWith("arrow") && (event.shiftKey || this.#scrolls(event.target, key === "arrowdown"))) return;
-    return Keys.#ACTIONS[key];
+    if (key.startsWith("arrow") && (event.shiftKey || this.#scrolls(event.target, /up|down/.test(key)))) return;
+    const [first, second] = this.ballots.querySelectorAll(".side");
+    return (first && first.offsetTop < second.offsetTop ? Keys.#STACKED : Keys.#BESIDE)[key];
   }
 
-  #scrolls(focused, down) {
-    // An embed cannot see the page around it, which nearly always scrolls down.
-    if ((down && this.#embedded) || visualViewport.scale > 1) return true;
+  #scrolls(focused, upright) {
+    // An embed cannot see the page around it, which nearly always scrolls.
+    if ((upright && this.#embedded) || visualViewport.scale > 1) return true;
     for (let box = focused; box; box = box.parentElement) {
-      const overflows = down ? box.scrollHeight > box.clientHeight : box.scrollWidth > box.clientWidth;
+      const overflows = upright ? box.scrollHeight > box.clientHeight : box.scrollWidth > box.clientWidth;
       if (overflows && (!box.parentElement || getComputedStyle(box).overflow === "auto")) return true;
     }
     return false;

@@ -11,6 +11,7 @@ class Pictures {
     // These events do not bubble.
     for (const [type, state] of [["load", "ready"], ["error", "failed"]]) {
       const settle = ({ target }) => {
+        if (!target.matches("img")) return;
         this.#mark(target, state);
         changed();
       };

@@ -2,7 +2,10 @@
 
 document.documentElement.classList.add("scripted");
 
-const localTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+// The page's language, in the reader's own variety of it.
+const pageLanguage = document.documentElement.lang;
+const locale = navigator.languages.find((each) => each.slice(0, 2) === pageLanguage.slice(0, 2));
+const localTime = new Intl.DateTimeFormat(locale?.replace(/@.*/, "") ?? pageLanguage, { dateStyle: "medium", timeStyle: "short" });
 
 htmx.onLoad((root) => {
   for (const time of root.querySelectorAll("time[datetime]")) {
@@ -53,7 +56,7 @@ document.addEventListener("click", async (event) => {
   if (navigator.clipboard) await navigator.clipboard.writeText(field.value);
   else document.execCommand("copy");
   const label = (button.dataset.label ??= button.textContent);
-  button.textContent = "Copied";
+  button.textContent = gettext("Copied");
   setTimeout(() => (button.textContent = label), 1500);
 });
 

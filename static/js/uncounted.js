@@ -6,7 +6,6 @@ class Uncounted {
     WITHDRAWN: gettext("the pair had been withdrawn"),
     NOT_OURS: gettext("the ballot was no longer valid"),
     CLOSED: gettext("voting had closed"),
-    TOO_LATE: gettext("it was too late to undo, so that answer stands"),
   };
   #results;
 
@@ -22,11 +21,11 @@ class Uncounted {
   }
 
   /** Take note of the server's last word on a click. */
-  record({ path, values: { ballot } }, result) {
+  record({ values: { ballot } }, result) {
     // A vote that is sent again after its undo arrived is called withdrawn, but nothing was lost.
     if (result === "UNDONE") this.#results.delete(ballot);
-    if (!(result in Uncounted.#REASONS) || this.#results.has(ballot)) return;
-    this.#results.set(ballot, path === "undo/" && result === "CLOSED" ? "TOO_LATE" : result);
+    const isFailure = result in Uncounted.#REASONS || result === "TOO_LATE";
+    if (isFailure && !this.#results.has(ballot)) this.#results.set(ballot, result);
   }
 
   /** `halted` says why this page may send no more, if so, and `waiting` how many clicks it holds. */
@@ -37,6 +36,7 @@ class Uncounted {
       const text = ngettext("%(count)s click was not counted: %(reason)s.", "%(count)s clicks were not counted: %(reason)s.", count);
       if (count) lines.push(interpolate(text, { count, reason }, true));
     }
+    if ([...this.#results.values()].includes("TOO_LATE")) lines.push(gettext("It was too late to undo, so that answer stands."));
     if (halted) lines.push(halted);
     if (halted && waiting) {
       const text = ngettext(

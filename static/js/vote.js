@@ -2,7 +2,7 @@
 // while the vote goes through the outbox.
 {
   const byId = (id) => document.getElementById(id);
-  const [area, ballots, undoForm, zoom] = ["ballot-area", "ballots", "undo", "zoom"].map(byId);
+  const [area, ballots, undoForm, dialog] = ["ballot-area", "ballots", "undo", "zoom"].map(byId);
   const undoButton = undoForm.querySelector("button");
   const tokenOf = (form) => form.elements.ballot.value;
   const forms = () => [...ballots.querySelectorAll(".ballot")];
@@ -24,11 +24,21 @@
   const outbox = sender.outbox;
   const keys = new Keys(ballots);
   const pictures = new Pictures(ballots, announceFailedPicture);
+  const zoom = new Zoom(dialog);
+  // Only the browser knows whether a text fits.
+  const fitting = new ResizeObserver((changes) => {
+    for (const { target: side } of changes) {
+      const words = side.querySelector(".words");
+      side.classList.remove("cut");
+      side.classList.toggle("cut", words.scrollHeight > words.clientHeight + 1);
+    }
+  });
 
   function answered({ html, message }) {
     if (html) swapIn(html);
     else {
       messageLine().textContent = message;
+      byId("judged").replaceChildren();
       wantsBallots = true;
     }
     announce(messageLine().textContent);
@@ -51,6 +61,8 @@
     if (forms().some((form, place) => form !== ordered[place])) ballots.append(...ordered);
     [...ballots.querySelectorAll(".ending")].slice(0, held.length ? undefined : -1).forEach((old) => old.remove());
     pictures.watch();
+    fitting.disconnect();
+    for (const words of ballots.querySelectorAll(".words")) fitting.observe(words.closest(".side"));
   }
 
   async function fetchBallots() {
@@ -71,7 +83,7 @@
     area.classList.toggle("sending", waiting.length > 0);
     area.classList.toggle("failing", outbox.failing);
     area.inert = Boolean(sender.halted);
-    if (area.inert) zoom.close();
+    if (area.inert) dialog.close();
 
     const note = byId("unconfirmed");
     const text = outbox.failing ? `${sender.trouble} ${unsaved(waiting.length)}` : saving(waiting.length);
@@ -101,7 +113,7 @@
     if (focusOn) (current.querySelector(`[value="${focusOn}"]`) ?? current).focus({ preventScroll: true });
     const names = [...current.querySelectorAll(".words b")].map((title) => title.textContent);
     if (current.matches(".ending")) announce(current.querySelector("h2").textContent);
-    else announce(names.length === 2 ? interpolate(gettext("Next: %s, or %s"), names) : gettext("Next pair"));
+    else announce(names.length === 2 ? interpolate(gettext("Next: %(one)s, or %(other)s"), { one: names[0], other: names[1] }, true) : gettext("Next pair"));
   }
 
   function announceFailedPicture() {
@@ -144,30 +156,22 @@
     render();
   }
 
-  function enlarge(link) {
-    const side = link.closest(".side");
-    const picture = link.href && Object.assign(new Image(), { src: link.href, alt: side.querySelector("img").alt });
-    zoom.replaceChildren(zoom.firstChild, picture || side.querySelector(".words").cloneNode(true));
-    zoom.showModal();
-  }
-
   area.addEventListener("click", (event) => {
-    const target = event.target.closest("[name=choice], #undo button, .zoom, #zoom");
+    const target = event.target.closest("[name=choice], #undo button, .zoom");
     if (!target) return;
     event.preventDefault();
     // Left on a button that the pointer pressed, the focus would turn Space from scrolling to voting.
     if (event.detail) target.blur();
-    if (target === zoom) {
-      zoom.close();
-      // The second half of a double click would land on the ballot behind.
-      shownAt = performance.now();
-    } else if (target === undoButton) undo();
-    else if (target.matches(".zoom")) enlarge(target);
+    if (target === undoButton) undo();
+    else if (target.matches(".zoom")) zoom.show(target);
     else choose(target.value, event.detail);
   });
 
+  // The second half of a double click that closes it would land on the ballot behind.
+  dialog.addEventListener("click", () => (shownAt = performance.now()));
+
   addEventListener("keydown", (event) => {
-    if (zoom.open || area.inert) return;
+    if (dialog.open || area.inert) return;
     const action = keys.actionOf(event);
     if (action || event.repeat && event.key === "Enter") event.preventDefault();
     if (!action || event.repeat) return;

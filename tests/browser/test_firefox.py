@@ -42,9 +42,9 @@ def test_vote_and_undo(firefox, site):
     pair = pair_after(firefox, 1)
     time.sleep(LOOKING_MS / 1000)
     firefox.press("t")
-    assert pair_after(firefox, 2) != pair
+    following = pair_after(firefox, 2)
     firefox.click("#undo button")
-    assert pair_after(firefox, 1) == pair
+    assert pair != following == pair_after(firefox, 1)
 
 
 def test_the_embed_keeps_its_voter_on_another_site(firefox, blog):

@@ -6,9 +6,18 @@ from tests.browser.conftest import DESKTOP, PHONE, assert_accessible, assert_fit
 
 pytestmark = pytest.mark.once
 
-PUBLIC = ["/", "/login/", "/nothing/", "/c/inventions/"]
+PUBLIC = ["/", "/login/", "/nothing/", "/c/inventions/", "/c/inventions/leaderboard/"]
 PUBLIC += [
-    f"/c/posters/{end}" for end in ("", "leaderboard/", "live/", "items/1/", "items/1/report/")
+    f"/c/posters/{end}"
+    for end in (
+        "",
+        "leaderboard/",
+        "live/",
+        "items/1/",
+        "items/1/report/",
+        "mine/",
+        "leaderboard/?statistics",
+    )
 ]
 OWNERS = ["", "items/", "items/add/", "items/1/", "share/", "voters/", "votes/", "settings/"]
 OWNERS += ["formulas/", "methods/"]
@@ -19,7 +28,12 @@ OWNERS += ["formulas/", "methods/"]
 )
 def test_pages_are_accessible_and_fit(new_page, device):
     page = sign_in(new_page(**device))
-    for path in [*PUBLIC, "/manage/", *(f"/manage/posters/{end}" for end in OWNERS)]:
+    for path in [
+        *PUBLIC,
+        "/manage/",
+        "/appearance/",
+        *(f"/manage/posters/{end}" for end in OWNERS),
+    ]:
         assert page.goto(path).status == (404 if path == "/nothing/" else 200)
         assert_accessible(page)
         assert_fits(page)

@@ -139,8 +139,10 @@ def test_a_stale_tab_keeps_its_clicks_and_takes_no_more(page, site, invited, cha
     if change == "next guest":
         visit(page, second_link)
         expect(notice(page)).to_contain_text("someone else")
+    elif change == "signed off":
+        visit(page, f"/c/{slug}/leave/").get_by_role("button", name="Sign out").click()
     else:
-        page.request.get(f"/c/{slug}/?leave" if change == "signed off" else second_link)
+        page.request.get(second_link)
     page.unroute(VOTES)
     expect(notice(page)).to_contain_text("2 clicks are not counted yet", timeout=15_000)
     before = token(page)
@@ -190,4 +192,5 @@ def test_the_old_address_does_not_bring_back_an_earlier_guest(page, site, invite
     page.reload()
     expect(page.locator(".eyebrow")).to_contain_text("Guest 2")
     later.get_by_role("link", name="Not you?").click()
+    later.get_by_role("button", name="Sign out").click()
     assert later.goto(f"/c/{slug}/").status == 404

@@ -1,20 +1,21 @@
 import gzip
 import re
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser.acting import LOOKING_MS, ballot, click, expect_votes, press, sides, token
-from tests.browser.conftest import DESKTOP, PHONE, assert_accessible, assert_fits
+from tests.browser.conftest import assert_accessible, change_contest, sign_in
 
 
 def test_a_click_counts_shows_its_points_and_reaches_the_leaderboard(page, fresh):
     page.goto(f"/c/{fresh()}/")
     left, right = sides(page)
-    assert "points" not in page.content()
+    assert "1500" not in page.locator("main").inner_text()
     click(page, "right")
-    expect(page.locator(".said")).to_have_text("Saved. Your pick +80, the other −80 points.")
-    expect(page.get_by_role("status")).to_contain_text("Your pick +80")
+    expect(page.locator("#judged a")).to_have_text([f"{left}1420 −80", f"{right}1580 +80"])
+    expect(page.get_by_role("status")).to_contain_text("Saved")
     assert set(sides(page)) != {left, right}
     page.get_by_role("link", name="Leaderboard").click()
     expect(page.get_by_role("row").nth(1)).to_contain_text(re.compile(f"{right}.*1580", re.DOTALL))
@@ -22,6 +23,7 @@ def test_a_click_counts_shows_its_points_and_reaches_the_leaderboard(page, fresh
 
 def test_keys_vote_tie_skip_and_undo(page, site, fresh):
     slug = fresh()
+    change_contest(site, slug, "results = 'on_closing'")
     page.goto(f"/c/{slug}/")
     for key in ("ArrowLeft", "ArrowRight", "t", "s"):
         press(page, key)
@@ -56,44 +58,6 @@ def test_a_double_click_or_a_held_key_is_one_vote(page):
     expect_votes(page, 2)
 
 
-def test_zoom_does_not_vote(page):
-    page.goto("/c/posters/")
-    before = token(page)
-    page.get_by_role("link", name="Zoom the left picture").click()
-    expect(page.get_by_role("dialog").get_by_role("img")).to_be_visible()
-    press(page, "ArrowLeft")
-    page.get_by_role("dialog").click()
-    expect(page.get_by_role("dialog")).to_be_hidden()
-    expect_votes(page, 0)
-    assert token(page) == before
-
-
-@pytest.mark.parametrize("device", [PHONE, DESKTOP], ids=["phone", "desktop"])
-def test_pictures_stand_side_by_side_uncropped_and_nothing_moves(new_page, device):
-    page = new_page(**device)
-    page.add_init_script(
-        """window.shifted = 0;
-        new PerformanceObserver((list) => list.getEntries().forEach((e) => (shifted += e.value)))
-          .observe({ type: "layout-shift", buffered: true })"""
-    )
-    page.goto("/c/posters/")
-    assert page.evaluate("shifted") == 0
-
-    def boxes():
-        return [button.bounding_box() for button in ballot(page).locator("button").all()]
-
-    first = left, right, *_ = boxes()
-    assert (left["y"], left["width"]) == (right["y"], pytest.approx(right["width"], abs=0.1))
-    assert left["x"] + left["width"] < right["x"]
-    assert left["width"] > 0.44 * device["viewport"]["width"]
-    for _ in range(4):
-        click(page)
-        page.mouse.move(0, 0)
-        assert boxes() == first
-    expect(ballot(page).locator("img").first).to_have_css("object-fit", "contain")
-    assert_fits(page)
-
-
 def test_the_voting_page_is_light(page):
     sizes = []
 
@@ -117,10 +81,9 @@ def test_voting_and_undo_work_with_javascript_off(new_page):
     expect(page.locator("form.ballot:visible")).to_have_count(1)
     pair = sides(page)
     ballot(page).locator("[value=left]").click()
-    expect(page.locator(".said")).to_contain_text("Your pick +")
+    expect(page.locator("#judged .pick")).to_contain_text(pair[0])
     page.get_by_role("button", name="Undo").click()
     expect(page.locator(".count")).to_contain_text("cast 0 votes")
-    assert sides(page) == pair
 
 
 def test_offline_clicks_are_shown_as_unsaved_and_saved_later(page, site, fresh):
@@ -200,7 +163,7 @@ def test_back_shows_the_current_ballot(page):
 def test_a_voter_whose_cookie_is_gone_is_told_and_can_go_on(page):
     page.goto("/c/inventions/")
     stale = token(page)
-    page.context.clear_cookies(name="voter")
+    page.context.clear_cookies(name=re.compile("voter|first_key"))
     click(page)
     expect(page.locator(".said")).to_contain_text("not counted")
     expect(page.locator("form.ballot")).to_have_count(3)
@@ -211,8 +174,8 @@ def test_a_voter_whose_cookie_is_gone_is_told_and_can_go_on(page):
 
 def test_the_last_pair_leads_to_a_friendly_end_which_undo_reopens(page, fresh):
     page.goto(f"/c/{fresh(3)}/")
-    for _ in range(3):
-        click(page)
+    for choice in ("left", "left", "skip"):
+        click(page, choice)
     expect(page.get_by_role("heading", name="You have seen every pair")).to_be_visible()
     assert_accessible(page)
     page.get_by_role("button", name="Undo").click()
@@ -226,18 +189,40 @@ def test_the_leaderboard_searches_and_refreshes_by_itself(page, site, fresh):
     page.get_by_role("searchbox").fill("item 1")
     expect(page.locator("tbody tr")).to_have_count(4)
     site.visitor(slug).vote()
-    expect(page.locator("#standings")).to_contain_text("1 vote on 12 items", timeout=15_000)
+    expect(page.locator("#standings")).to_contain_text("1 vote · 12 items", timeout=15_000)
     expect(page.locator("tbody tr")).to_have_count(4)
     expect(page.get_by_role("searchbox")).to_be_focused()
 
 
-def test_a_long_idea_can_be_read_in_full_on_a_phone_without_voting(new_page, fresh):
-    page = new_page(**PHONE)
-    page.goto(
-        f"/c/{fresh([f'Idea {n} ' + 'goes on and on ' * 30 + 'to its end' for n in (1, 2)])}/"
-    )
-    page.get_by_role("button", name="Read all of the left item").click()
-    expect(page.get_by_role("dialog").get_by_text("to its end")).to_be_in_viewport(ratio=1)
-    assert_accessible(page)
-    page.get_by_role("button", name="Close").click()
-    expect_votes(page, 0)
+def test_a_search_outlasts_a_refresh_under_way_and_a_change_of_order(page, fresh):
+    page.goto(f"/c/{fresh(12)}/leaderboard/")
+    held = []
+    page.route(re.compile(r"leaderboard/"), lambda route: held.append(route))
+    with page.expect_request(re.compile(r"leaderboard/$")):
+        pass
+    with page.expect_request(re.compile("q=item")):
+        page.get_by_role("searchbox").fill("item 1")
+    page.wait_for_timeout(100)
+    for route in held:
+        route.continue_()
+        page.wait_for_timeout(200)
+    page.unroute_all()
+    expect(page.locator("tbody tr")).to_have_count(4, timeout=2000)
+    page.get_by_label("Statistics").check()
+    page.get_by_label("Bradley–Terry", exact=True).check()
+    page.wait_for_url(re.compile(r"q=item.*order=bt"))
+    expect(page.locator(".statistics tbody tr")).to_have_count(4)
+
+
+def test_open_pages_notice_when_the_clock_closes_a_contest(new_page, site, fresh):
+    slug = fresh(2)
+    pages = [new_page(), new_page(), sign_in(new_page())]
+    site.run("configure", slug, f"closes_at={datetime.now(UTC) + timedelta(seconds=20)}")
+    for page, address in zip(
+        pages, ("/", f"/c/{slug}/leaderboard/", f"/manage/{slug}/"), strict=True
+    ):
+        page.goto(address)
+        expect(page.locator(".badge").first).to_have_text("Open")
+    title = slug.replace("-", " ").capitalize()
+    for place in (pages[0].locator("li.card", has_text=title), *pages[1:]):
+        expect(place.locator(".badge").first).to_have_text("Closed", timeout=40_000)

@@ -69,6 +69,27 @@ def test_a_newer_copy_updates_and_a_lone_namesake_is_asked_about(save):
     assert [item["Status"] for item in exported("bugs", "items")] == ["Open", "Done", "Closed"]
 
 
+def test_a_namesake_is_not_lost_behind_a_correction_or_other_capitals_in_a_column(save):
+    run("import_items", "a", save("title,author,Class\nRain,Ann,4a", "list.csv"))
+    items.edit(Item.objects.get(), {"author": "Ann Lee"})
+    for other in ("title,author\nRain,Zoe", "title,class\nRain,4b"):
+        with pytest.raises(CommandError, match="an item's title but other details"):
+            run("import_items", "a", save(other, "list.csv"))
+
+
+def test_the_row_with_a_pictures_folder_describes_it_and_a_log_may_name_its_file(club, save):
+    club.write_text("file,title\nother/IMG_1.jpg,Wrong\nclub/IMG_1.jpg,Right")
+    run("import_items", "a", club.parent)
+    assert "1 vote and 0 items" in run("import_votes", "a", save("won,lost\nIMG_1.jpg,IMG_2.heic"))
+    assert [row["title"] for row in board("a")] == ["Right", "IMG 2"]
+
+
+def test_a_deleted_item_that_a_list_brings_back_is_named(save):
+    run("import_items", "a", ideas := save("Fine\nRude", "list.txt"))
+    items.set_status(Item.objects.get(title="Rude"), "deleted")
+    assert "added afresh: “Rude”" in run("import_items", "a", ideas)
+
+
 def test_rows_that_differ_in_any_column_are_different_items(save):
     message = run("import_items", "t", save("title,Room\nTalk,1\nTalk,2\ntalk ,1", "list.csv"))
     assert "Added 2 items. Skipped 1 duplicate" in message
@@ -87,6 +108,7 @@ def test_exported_items_have_every_column_and_import_back(save, file_format):
     file = save(run("export", "a", "items", "--format", file_format), f"items.{file_format}")
     run("import_items", "b", file)
     assert "Added 0 items. Skipped 3 duplicates" in run("import_items", "a", file)
+    assert "1 vote and 0 items" in run("import_votes", "b", save("winner,loser\nP-7,P-8"))
     assert (
         json.dumps(exported("b", "items")) == json.dumps(exported("a", "items")) == json.dumps(ours)
     )
@@ -95,9 +117,9 @@ def test_exported_items_have_every_column_and_import_back(save, file_format):
 def test_an_export_that_was_edited_renames_only_when_told_to(save):
     run("import_items", "a", save("Tea\nCoffe\nMilk", "list.txt"))
     edited = save(run("export", "a", "items").replace("Coffe", "Coffee"), "items.csv")
-    with pytest.raises(CommandError, match="id 2 is “Coffee” there"):
+    with pytest.raises(CommandError, match="“Coffee” has the id of “Coffe”"):
         run("import_items", "a", edited)
-    run("import_items", "a", edited, "--same-id", "same")
+    run("import_items", "a", edited, "--renamed", "yes")
     assert [item["title"] for item in exported("a", "items")] == ["Tea", "Coffee", "Milk"]
     assert "Added 2 items" in run("import_items", "a", save("id,title\n1,Oak\n2,Elm", "list.csv"))
 

@@ -89,9 +89,9 @@ def test_another_contests_ids_are_other_items_and_a_doubtful_id_is_asked_about(s
     other = simulated(40, "Judge ", 1, size=4).replace("Item", "Other")
     assert "Added 40 votes and 4 items" in run("import_votes", "b", save(other))
     later = save(simulated(40, "Guest ", 2, size=4).replace("Item 2", "New"))
-    with pytest.raises(CommandError, match="id 2 is “New” there, and “Item 2” here"):
+    with pytest.raises(CommandError, match="“New” has the id of “Item 2”"):
         run("import_votes", "b", later)
-    assert "Added 40 votes and 0 items" in run("import_votes", "b", later, "--same-id", "same")
+    assert "Added 40 votes and 0 items" in run("import_votes", "b", later, "--renamed", "yes")
 
 
 def test_a_log_that_starts_with_earlier_imports_continues_them_in_any_format(save):
@@ -113,6 +113,29 @@ def test_an_overlap_without_voters_or_times_is_asked_about(save, answer, total):
         run("import_votes", "few", other)
     run("import_votes", "few", other, "--repeats", answer)
     assert votes_in("few") == total
+
+
+def test_a_log_that_a_spreadsheet_has_saved_again_is_known(save):
+    first = "winner,loser,judge,time\nA,B,Ann,2024-03-01 10:15:23\nB,C,Ann,2024-03-01 10:16:41"
+    run("import_votes", "test", save(first))
+    again = "winner,loser,judge,time\nB,C,ann,3/1/2024 10:16\nA,B,ann,3/15/2024 10:15"
+    assert "Added 1 vote" in run("import_votes", "test", save(again))
+
+
+def test_one_unreadable_time_does_not_make_another_days_votes_look_old(save):
+    log = "winner,loser,judge,time\nA,B,J,2024-03-01 10:00\nB,C,J,2024-03-01 10:01\n"
+    run("import_votes", "test", save(log))
+    run("import_votes", "test", save(log.replace("-03-", "-04-") + "A,C,J,paper ballot"))
+    assert votes_in("test") == 5
+
+
+def test_a_title_that_was_corrected_in_a_log_without_ids_is_asked_about(save):
+    run("import_votes", "test", save(FIVE))
+    corrected = save(FIVE.replace("A", "Alpha") + "B,Alpha")
+    with pytest.raises(CommandError, match="“Alpha” has the votes of “A”"):
+        run("import_votes", "test", corrected)
+    run("import_votes", "test", corrected, "--renamed", "yes")
+    assert (votes_in("test"), titles("test")) == (6, ["A", "B", "C"])
 
 
 def test_one_judges_votes_on_other_prompts_are_new(save):

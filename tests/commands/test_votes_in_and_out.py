@@ -70,7 +70,9 @@ def test_k_must_be_sensible(save, k):
 @pytest.fixture
 def voted():
     """Awkward titles, two of them the same, with a skip, an undo and an excluded voter."""
-    contest = make_contest(["=1+1", "'=1+1", 'Say "hi", É', "1984", "-5", "Twin", "Other"])
+    contest = make_contest(
+        ["=1+1", "'=1+1", 'Say "hi", É', "1984", "-5", "Twin", "Other"], results="staff"
+    )
     items.edit(contest.items.get(title="Other"), {"title": "Twin"})
     voter, cheat = Visitor(Client(), contest.url), Visitor(Client(), contest.url)
     cheat.vote()

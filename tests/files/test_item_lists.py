@@ -88,7 +88,14 @@ def test_other_names_for_columns_are_understood_and_the_rest_kept():
 @pytest.mark.parametrize("name", ["list.csv", "pasted"])
 @pytest.mark.parametrize(
     "content",
-    ["#,Film,Description\n1,Up,Balloons\n", "When,Film\n3/4/2024,Up\n", "Up\t2009\nJaws\t1975"],
+    [
+        "#,Film,Description\n1,Up,Balloons\n",
+        "When,Film\n3/4/2024,Up\n",
+        "Pupil,Mark\nAnn,100\nBob,250",
+        "Item,Description\n1,Benches\n2,A pond",
+        "Email,Name,Your wish\na@example.com,Entrant A,A pond",
+        "Up\t2009\nJaws\t1975",
+    ],
 )
 def test_no_column_becomes_the_title_by_a_guess(content, name):
     with pytest.raises(Unclear, match="Which column holds the titles"):
@@ -96,7 +103,9 @@ def test_no_column_becomes_the_title_by_a_guess(content, name):
 
 
 def test_the_owner_chooses_columns_and_the_row_that_names_them():
-    assert read("#,Film\n1,Up", roles={"film": "title", "#": "id"}) == [Row("Up", id="1")]
+    assert read("#,Film\n1,Up", roles={"film": "title", "#": "id"}) == [
+        Row("Up", id="1", columns=(("#", "1"),))
+    ]
     unnamed = read("Up,A\nJaws,B", roles={"1": "title", "2": "author"}, header="0")
     assert unnamed == [Row("Up", author="A"), Row("Jaws", author="B")]
     assert titles(read("Film\nUp", header="1")) == titles(read("Film\nUp", roles={"Film": "title"}))
@@ -105,6 +114,19 @@ def test_the_owner_chooses_columns_and_the_row_that_names_them():
     ]
     with pytest.raises(InvalidInput, match=r"no column “Flim”\. The columns are “#” and “Film”"):
         read("#,Film\n1,Up", roles={"Flim": "title"})
+
+
+@pytest.mark.parametrize(
+    "content", ["Film, Year, Maker\nUp, 2009, A\nHeat, 1995, B", "Title,Year\nUp,2009\nItem,Name"]
+)
+def test_an_unclear_layout_is_asked_about(content):
+    with pytest.raises(Unclear, match=r"laid out|Which row"):
+        read(content)
+
+
+def test_pictures_on_other_sites_are_only_kept_as_a_column():
+    (row,) = read("name,image\nHat,https://example.com/hat.jpg")
+    assert (row.file, row.columns) == ("", (("image", "https://example.com/hat.jpg"),))
 
 
 def test_the_owner_chooses_the_encoding():

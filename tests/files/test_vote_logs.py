@@ -25,10 +25,6 @@ def read(*arguments, **choices):
     return read_log(*arguments, **choices)[0]
 
 
-def notes(*arguments, **choices):
-    return read_log(*arguments, **choices)[1].notes
-
-
 def votes(log):
     columns = zip(log.left, log.right, log.outcome, strict=True)
     return [(log.titles[left], log.titles[right], outcome) for left, right, outcome in columns]
@@ -161,7 +157,7 @@ def test_arena_and_mt_bench_fields_that_are_not_used_do_no_harm():
 
 
 def test_a_table_of_wins_as_a_spreadsheet_saves_it_either_way_round():
-    table = ",A,B,\nA,x,2,\n,,,\n \nB,-,x,\n"
+    table = ",A,B,Total,\nA,x,2,2,\n,,,\n \nB,-,x,0,\nTotal,0,2"
     assert votes(read(table)) == [("A", "B", LEFT)] * 2
     assert votes(read(table, winners="columns")) == [("B", "A", LEFT)] * 2
 
@@ -179,7 +175,10 @@ def test_a_flag_that_first_appears_late_in_json_is_used():
     ]
 
 
-@pytest.mark.parametrize("name", ["weight", "n", "is_invalid", "Skipped", "num votes", "drawn"])
+@pytest.mark.parametrize(
+    "name",
+    ["weight", "n", "is_invalid", "Skipped", "Number of votes", "Was it a draw", "wins", "drawn"],
+)
 def test_a_column_that_could_change_the_result_is_asked_about(name):
     content = f"winner,loser,{name}\nA,B,3\nB,C,0"
     with pytest.raises(Unclear, match=f"“{name}” could change the result"):
@@ -200,8 +199,16 @@ def test_days_and_months_are_told_by_the_whole_column_or_by_the_owner():
 
     assert first_time("1.3.2024", "13.3.2024") == first_time("3/1/24", "3/13/24") == MOMENT
     assert first_time("01/03/2024", dates="day-first") == MOMENT
-    assert np.isnan(first_time("01/03/2024"))
-    assert "either way round" in notes("winner,loser,date\nA,B,01/03/2024")[0]
+    assert np.isnan(first_time("01/03/2024", dates="none"))
+    with pytest.raises(Unclear, match="Which day is 01/02"):
+        first_time("01/03/2024")
+
+
+def test_a_column_of_outcomes_is_asked_about_and_is_not_taken_for_the_header():
+    content = "winner,loser,result\nA,B,draw\nA,C,win\nWinner,Loser,Result"
+    with pytest.raises(Unclear, match="“result” could change"):
+        read(content)
+    assert read(content, roles={"result": "tie"}).outcome.tolist() == [TIE, LEFT]
 
 
 @pytest.mark.parametrize(
@@ -213,6 +220,8 @@ def test_days_and_months_are_told_by_the_whole_column_or_by_the_owner():
         "2024/3/1 14:30:00",
         "1 Mar 2024 14:30:00",
         '"March 1, 2024 2:30 PM"',
+        "2024/03/01 3:30:00 PM GMT+1",
+        "2024/03/01 9:30:00 AM EST",
         "1709303400",
         "1709303400000",
     ],
@@ -224,10 +233,9 @@ def test_times(time):
 
 
 @pytest.mark.parametrize("time", ["3.5", "soon", "9999-01-01T00:00Z"])
-def test_a_doubtful_time_drops_all_times_and_no_votes(time):
+def test_a_time_that_cannot_be_read_costs_no_vote_and_no_other_time(time):
     log, reading = read_log(f"winner,loser,time\nA,B,2024-03-01T14:30Z\nB,A,{time}\n")
-    assert len(log) == 2
-    assert np.isnan(log.time).all()
+    assert (log.time[0], np.isnan(log.time[1])) == (MOMENT, True)
     assert f"“{time}”" in reading.notes[0]
 
 
@@ -260,6 +268,8 @@ def test_a_long_log_reports_progress_and_keeps_a_late_accent(encoding):
         ('[{"winner":"A","loser":"B"},{"winner":', "Record 2 is not valid JSON"),
         ('[{"winner":"A","loser":"B"},7]', "Record 2 is not an object"),
         ("winner,loser,count\nA,B,1.5\nA,B,\nA,B,-1", "3 rows cannot be used"),
+        ("left,right,left_wins,right_wins,count\nA,B,3,1,4", "“count” could change"),
+        ('left,right,left_score,right_score\nA,B,"1,200",950', "Row 2: A score"),
         ("winner;loser;count\nA;B;1.000", "Row 2: The count is “1.000”"),
         ("winner,loser,draw\nA,B,perhaps", "Row 2: The tie is “perhaps”"),
         ("left,right,left_won\nA,B,", "Row 2: The left_won is"),

@@ -50,8 +50,12 @@ class Case:
     def undoing(self):
         return self.voting()
 
+    def leaving(self):
+        is_asked = self.role == "invited" or self.access == "invited"
+        return 404 if self.entering() == 404 else 200 if is_asked else 302
+
     def reporting(self):
-        return self.entering(404 if self.role == "revoked" else 200)
+        return self.entering(302 if self.role == "revoked" else 200)
 
     def embedding(self, then=200):
         return then if self.access == "public" and self.state != "draft" else 404
@@ -75,6 +79,10 @@ ROUTES = [
     ("/c/{slug}/vote/", {"choice": "left"}, Case.voting),
     ("/c/{slug}/undo/", {}, Case.undoing),
     ("/c/{slug}/pictures/800/{picture}", None, Case.entering),
+    ("/c/{slug}/mine/", None, Case.entering),
+    ("/c/{slug}/picks/1-forged/", None, lambda case: case.entering(404)),
+    ("/c/{slug}/leave/", None, Case.leaving),
+    ("/appearance/", None, lambda case: case.staff(200 if case.role == "superuser" else 403)),
     ("/c/{slug}/qr.svg", None, Case.entering),
     ("/c/{slug}/report/?ballot={ballot}", None, Case.reporting),
     ("/c/{slug}/enter/", None, lambda case: case.entering(403 if case.state == "closed" else 200)),
@@ -169,7 +177,7 @@ def test_who_may_do_what(owner, state, access, results):
         if got != (expected := rule(Case(role, state, access, results))):
             wrong.append((role, pattern, got, expected))
         is_frameable = "frame-ancestors 'none'" not in response["Content-Security-Policy"]
-        assert is_frameable == (pattern.endswith("/embed/") and got == 200)
+        assert is_frameable == ("/embed/" in pattern)
         assert is_frameable == ("X-Frame-Options" not in response)
     assert not wrong
     assert ("A test" in Client().get("/").text) == (access == "public" and state != "draft")
@@ -183,7 +191,8 @@ def test_the_table_holds_every_route():
             else:
                 yield prefix + str(entry.pattern)
 
-    guarded = {route for route in routes(get_resolver()) if route.startswith(("c/", "manage/"))}
+    starts = ("c/", "manage/", "appearance/")
+    guarded = {route for route in routes(get_resolver()) if route.startswith(starts)}
     names = {"slug": "a", "picture": "0.jpg", "ballot": "", "invitee": 1}
     tested = {resolve(pattern.format(**names).split("?")[0]).route for pattern, _, _ in ROUTES}
     assert tested == guarded

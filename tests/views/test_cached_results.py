@@ -57,4 +57,4 @@ def test_the_format_is_raised_when_the_fields_change(contest):
 
     results = [dataclasses.asdict(each.compute(contest)) for each in (STANDINGS, AUDIT, FORMULAS)]
     digest = hashlib.sha256(" ".join(sorted(fields(results))).encode()).hexdigest()[:8]
-    assert (cache.FORMAT, digest) == (1, "d22e38b2")
+    assert (cache.FORMAT, digest) == (2, "d22e38b2")

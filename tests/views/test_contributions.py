@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from ratings import tasks
-from ratings.editing import invitations
+from ratings.editing import contests, invitations, items
 from ratings.imports.item_import import import_items
 from ratings.models import File, ItemReport, Vote
 from ratings.storage import files
@@ -62,13 +62,52 @@ def test_an_invited_entrant_is_its_author_whatever_they_type(contest, client):
 def test_an_item_is_reported_from_a_ballot_and_taken_down(contest, client, owner_client):
     (ballot,) = Visitor(client, contest.url).pending_ballots
     address = f"/c/test/report/?ballot={ballot.fields['ballot']}"
-    assert Client().get(address).status_code == 404
-    client.post(address, {"side": "right", "reason": "It is <b>mine</b>"})
+    assert "That pair is gone" in Client().get(address, follow=True).text
+    form_with(client, address, "Send").send(side="right", reason="It is <b>mine</b>")
     item = ItemReport.objects.get().item
     assert item.title == ballot.right
     assert "It is &lt;b&gt;mine" in owner_client.get("/manage/test/items/").text
     owner_client.post(f"/manage/test/items/{item.number}/status/", {"status": "retired"})
     assert not ItemReport.objects.exists()
+
+
+@pytest.mark.parametrize("meanwhile", ["closed", "other retired", "own retired", "voted"])
+def test_a_report_survives_what_happens_while_it_is_written(contest, client, meanwhile):
+    voter = Visitor(client, contest.url)
+    (ballot,) = voter.pending_ballots
+    form = form_with(client, f"/c/test/report/?ballot={ballot.fields['ballot']}", "Send")
+    if meanwhile == "closed":
+        contests.set_state(contest, "closed")
+    elif meanwhile == "voted":
+        voter.vote()
+    else:
+        title = ballot.left if meanwhile == "own retired" else ballot.right
+        items.set_status(contest.items.get(title=title), "retired")
+    voter.reload()
+    assert "Thank you" in form.send(side="left", reason="Rude").text
+    reported = [report.item.title for report in ItemReport.objects.all()]
+    assert reported == ([] if meanwhile == "own retired" else [ballot.left])
+
+
+def test_a_report_from_an_items_page_returns_there(contest, client):
+    sent = form_with(client, "/c/test/items/2/report/", "Send").send(reason="Rude")
+    assert sent.redirect_chain == [("/c/test/items/2/", 302)]
+    assert ItemReport.objects.get().item.number == 2
+
+
+def test_an_entry_that_comes_after_closing_keeps_its_text_and_says_why(contest, client):
+    contests.set_state(contest, "closed")
+    page = enter(client, **CONSENT).text
+    assert all(part in page for part in ("stopped taking", 'value="Entry"', "Back to the contest"))
+    assert contest.items.count() == 2
+
+
+def test_an_embed_links_to_the_results_and_explains_itself_once_switched_off(contest, client):
+    start = re.search(r'id="start".*?href="(.*?)"', client.get("/c/test/embed/").text)[1]
+    assert '/c/test/leaderboard/" target="_blank"' in Visitor(client, start).reload().text
+    contests.update(contest, {"allows_embedding": False})
+    off = client.get(start)
+    assert ("switched it off" in off.text, "X-Frame-Options" in off) == (True, False)
 
 
 def test_an_embed_votes_by_its_signed_token_and_never_by_cookie(contest):

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import random
 import re
 from itertools import combinations
 
@@ -10,14 +11,14 @@ from django.test import Client
 from ratings.editing import contests, items
 from ratings.models import Job, State, Status
 from ratings.results import cache
-from tests.factories import add_votes, make_contest, reloaded, run_jobs
+from tests.factories import add_votes, make_contest, picture_name, reloaded, run_jobs
 from tests.voters import HTMX, Visitor
 
 pytestmark = pytest.mark.django_db
 
 
 def titles_on(response):
-    return re.findall(r'<a href="/c/[\w-]+/items/\d+/">([^<\n]+)</a>', response.text)
+    return re.findall(r'<a href="/c/[\w-]+/items/\d+/" dir="auto">([^<\n]+)</a>', response.text)
 
 
 def downloaded(client, address):
@@ -39,8 +40,8 @@ def test_a_click_shows_on_the_leaderboard_at_once(client):
     assert (unvoted["rank"], unvoted["bt"], unvoted["stars"]) == (None, None, None)
     page = client.get("/c/test/leaderboard/")
     assert titles_on(page) == [winner["title"], loser["title"], unvoted["title"]]
-    assert "Unranked" in page.text
-    assert "too close to call with the next" in page.text
+    assert ("No votes yet" in page.text, "too close" in page.text) == (True, False)
+    assert "too close to call with the next" in client.get("/c/test/leaderboard/?statistics").text
 
 
 def test_rows_have_the_public_columns_in_both_formats(client):
@@ -110,7 +111,7 @@ def test_a_live_refresh_gets_only_the_fragment(client):
 
 def test_sets_that_never_met_are_named(client):
     add_votes(make_contest(0), [("A", "B", "left"), ("C", "D", "left")])
-    text = client.get("/c/test/leaderboard/").text
+    text = client.get("/c/test/leaderboard/?statistics").text
     assert "2 sets that have never met" in text
     assert text.count("Set 1") == text.count("Set 2") == 2
 
@@ -134,13 +135,13 @@ def test_a_large_contests_fit_comes_from_the_worker_and_says_how_far_it_reaches(
     voter = Visitor(Client(), contest.url)
     voter.vote()
     for _ in range(2):
-        page = client.get("/c/test/leaderboard/")
+        page = client.get("/c/test/leaderboard/?statistics")
     assert "being worked out" in page.text
     assert "1580" in page.text
     assert Job.objects.count() == 1
     run_jobs()
     voter.vote()
-    assert "reach to vote 1 of 2" in client.get("/c/test/leaderboard/").text
+    assert "reach to vote 1 of 2" in client.get("/c/test/leaderboard/?statistics").text
     contests.set_state(contest, State.CLOSED)
     assert "being counted" in client.get("/c/test/").text
     run_jobs()
@@ -154,11 +155,11 @@ def test_a_closed_contest_credits_authors_and_says_when_places_are_close(client)
     assert "first author" not in client.get("/c/test/items/1/").text
     contests.set_state(contest, State.CLOSED)
     text = client.get("/c/test/").text
-    assert "by The first author" in text
-    assert "Too close to call" in text
+    assert "by <bdi>The first author" in text
+    assert "It was close" in text
 
     add_votes(reloaded(contest), [(*pair, "left") for pair in combinations(names, 2)] * 40)
-    assert "Too close to call" not in client.get("/c/test/").text
+    assert "It was close" not in client.get("/c/test/").text
 
 
 def test_hidden_results_stay_hidden_after_closing(client):
@@ -173,3 +174,57 @@ def test_the_projector_keeps_hidden_results_from_the_room_until_asked(owner, own
     assert "Item 1" not in owner_client.get("/c/test/live/").text
     assert "Item 1" in owner_client.get("/c/test/live/?reveal").text
     assert Client().get("/c/test/live/?reveal").status_code == 403
+
+
+@pytest.mark.parametrize("order", ["elo", "bt"])
+@pytest.mark.parametrize("address", ["leaderboard/", "live/", ""])
+def test_every_figure_that_a_visitor_sees_agrees_with_the_order(client, order, address):
+    rng, names = random.Random(4), [f"Item {n + 1}" for n in range(20)]
+    votes = [(*rng.sample(names, 2), rng.choice(["left", "right"])) for _ in range(150)]
+    contests.update(add_votes(make_contest(20), votes), {"order": order, "state": "closed"})
+    text = client.get(f"/c/test/{address}").text.partition("<main")[2]
+    for part in text.split("All places"):
+        for pattern in (r"(\d+)%", r"(?:rating\">|Rated )(\d+)"):
+            figures = list(map(int, re.findall(pattern, part)))
+            assert figures == sorted(figures, reverse=True)
+        assert len(re.findall(r"\d%", part)) >= 3
+
+
+@pytest.mark.parametrize("order", ["elo", "bt"])
+def test_equal_records_share_a_place_on_every_page_and_in_exports(client, order):
+    votes = [(f"Item {n}", f"Item {n + 1}", "left") for n in range(1, 120, 2)]
+    contest = add_votes(make_contest(120, order=order), votes)
+    pages = (client.get(f"/c/test/leaderboard/?page={n}").text for n in (1, 2, 3))
+    ranks = re.findall(r'<td class="rank">(\d+)', "".join(pages))
+    assert list(map(int, ranks)) == [row["rank"] for row in rows_of(client)] == [1] * 60 + [61] * 60
+    contests.set_state(contest, State.CLOSED)
+    assert "Many items share first place" in client.get("/c/test/").text
+
+
+def test_the_podium_has_all_who_share_a_place(client):
+    add_votes(make_contest(0, state="closed"), [("A", "B", "left"), ("C", "D", "left")])
+    places = re.findall(r'class="place">(\w+)', client.get("/c/test/").text)
+    assert places == ["First", "First", "Third", "Third"]
+
+
+def test_pictures_are_a_gallery_and_an_items_link_previews_that_item(client):
+    contest = make_contest(0, pictures=3)
+    assert 'class="gallery"' in client.get("/c/test/leaderboard/").text
+    preview = dict(re.findall(r'"og:(\w+)" content="(.*?)"', client.get("/c/test/items/2/").text))
+    assert preview["image"].endswith(picture_name(contest.items.get(number=2)))
+    assert preview["title"].startswith("secret name 2")
+    assert preview["url"].endswith("/c/test/items/2/")
+
+
+def test_an_open_projector_follows_closing_and_reopening(owner, owner_client):
+    contest = make_contest(owner=owner, results="staff", closes_at="2999-01-01T00:00Z")
+
+    def shown():
+        text = owner_client.get("/c/test/live/", headers=HTMX).text
+        return [part in text for part in ("qr.svg", "2999-01-01", "has closed", "hx-trigger")]
+
+    assert shown() == [True, True, False, True]
+    contests.set_state(contest, State.CLOSED)
+    assert shown() == [False, False, True, True]
+    contests.set_state(contest, State.OPEN)
+    assert shown()[0]

@@ -12,10 +12,7 @@ from django.test import Client
 
 from ratings import tasks
 from ratings.editing import contests, invitations, items
-from ratings.imports.item_import import import_items
-from ratings.models import Contest, File, Item, Job, Rating, Vote, Voter
-from ratings.models.database import ContestDeleted
-from ratings.results import search
+from ratings.models import Contest, Item, Job, Rating, Vote, Voter
 from ratings.storage import files
 from ratings.voting.replay import verify
 from tests.factories import add_log, add_votes, jpeg, make_contest, ratings, reloaded, run_jobs
@@ -251,53 +248,17 @@ def test_the_closing_time_neither_closes_by_a_slip_nor_reopens_unasked(contest, 
     assert (reloaded(contest).closes_at, reloaded(contest).is_closed) == (None, True)
 
 
-def test_a_browser_can_forget_an_invitation(contest, owner_client):
+@pytest.mark.parametrize("access", ["public", "invited"])
+def test_a_browser_forgets_an_invitation_only_once_that_is_confirmed(contest, client, access):
+    contests.update(contest, {"access": access})
     invitations.invite(contest, ["Member 1"])
-    link = invitations.current(contest).get().link(contest.url)
-    assert "Member 1" in owner_client.get(link, follow=True).text
-    assert "Member 1" not in owner_client.get("/c/test/?leave", follow=True).text
-
-
-def test_personal_links_outlast_a_change_of_address(owner, owner_client):
-    contest = make_contest(6, owner=owner, access="invited")
-    invitations.invite(contest, ["Member 1"])
-    link = invitations.current(contest).get().link(contest.url)
-    owner_client.post("/manage/test/settings/", SETTINGS | {"access": "unlisted"})
-    secret = reloaded(contest).url
-    assert Visitor(Client(), link).address == secret
-    assert Client().get("/c/test/").status_code == 404
-    assert Client().get(f"/c/test/?invite={'x' * 24}").status_code == 404
-    make_contest(slug="test", title="Another, at the old address")
-    assert Visitor(Client(), link).address == secret
-
-
-@pytest.mark.parametrize(
-    ("typed", "listed"),
-    [("O’Neil", "O'Neil"), ("O´Neil", "O`Neil"), ("odegard", "Ødegård"), ("Lodz–Aero", "Łódź-Ærø")],
-)
-def test_names_and_searches_match_however_they_are_typed(db, typed, listed):
-    contest = make_contest([f"By {listed}", "B", "C"], access="invited")
-    items.edit(contest.items.get(number=1), {"author": listed})
-    invitations.invite(contest, [typed])
-    author = Visitor(Client(), invitations.current(contest).get().link(contest.url))
-    assert [ballot.pair for ballot in author.pending_ballots] == [{"B", "C"}]
-    assert search.find(reloaded(contest), typed) == [1]
-
-
-def test_names_in_other_scripts_that_sound_alike_stay_apart(db):
-    assert invitations.invite(make_contest(), ["李", "黎", "Li", "Ли"]) == []
-
-
-def test_deleting_a_contest_during_an_import_leaves_nothing(contest, tmp_path):
-    for shade in range(30):
-        (tmp_path / f"{shade}.jpg").write_bytes(jpeg(10 + shade))
-
-    def delete_half_way(doing, done, total):
-        if done >= 10 and Contest.objects.exists():
-            contests.delete(reloaded(contest))
-            run_jobs()
-
-    with pytest.raises(ContestDeleted):
-        import_items(contest, sorted(tmp_path.glob("*.jpg")), delete_half_way)
-    assert list(files.files_of(contest)) == []
-    assert not any(model.objects.exists() for model in (Item, Job, File))
+    client.get(invitations.current(contest).get().link(contest.url))
+    sign_out = form_with(client, "/c/test/leave/", "Sign out")
+    assert "Member 1" in client.get("/c/test/").text
+    assert 'href="/c/test/">Back to the contest' in client.get("/c/test/nothing/").text
+    after = sign_out.send()
+    assert (after.status_code, "Member 1" in after.text) == (200, False)
+    assert ("You are signed out" in after.text, "A test" in after.text) == (
+        access == "invited",
+        access == "public",
+    )

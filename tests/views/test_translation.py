@@ -9,12 +9,13 @@ import re
 from html.parser import HTMLParser
 
 import pytest
-from babel.messages import extract, frontend, mofile, pofile
+from babel.messages import Catalog, extract
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
-from django.utils import translation
 
 from ratings.editing import contests, invitations
+from ratings.views import languages
+from tests.catalogues import DOMAINS, compiled, marked
 from tests.factories import make_contest
 from tests.sites import ROOT
 from tests.voters import Visitor
@@ -28,27 +29,22 @@ KEPT = r"%\(\w+\)s|%s|%%|<.*?>"
 @pytest.fixture(scope="module")
 def catalogues(tmp_path_factory):
     folder = tmp_path_factory.mktemp("locale")
-    sources = [ROOT / name for name in ("facemash", "ratings", "templates", "static")]
-    options = ["-F", ROOT / "pyproject.toml", "-k", "gettext_lazy", "-o", folder / "all.pot"]
-    arguments = ["pybabel", "--quiet", "extract", *options, *sources]
-    frontend.CommandLineInterface().run(list(map(str, arguments)))
-    catalogue = pofile.read_po(io.BytesIO((folder / "all.pot").read_bytes()), LANGUAGE)
-    for message in filter(lambda message: message.id, catalogue):
-        english = message.id[0] if message.pluralizable else message.id
-        signs = "§".join(["", *re.findall(KEPT, english), ""])
-        message.string = (signs,) if message.pluralizable else signs
     (messages := folder / LANGUAGE / "LC_MESSAGES").mkdir(parents=True)
-    for domain in ("django", "djangojs"):
-        with (messages / f"{domain}.mo").open("wb") as file:
-            mofile.write_mo(file, catalogue)
+    for domain in DOMAINS:
+        catalogue = Catalog(LANGUAGE, fuzzy=False)
+        for message in filter(lambda message: message.id, marked(domain)):
+            english = message.id[0] if message.pluralizable else message.id
+            signs = "§".join(["", *re.findall(KEPT, english), ""])
+            catalogue.add(message.id, (signs,) if message.pluralizable else signs)
+        (messages / f"{domain}.mo").write_bytes(compiled(catalogue))
     return folder
 
 
 @pytest.fixture(autouse=True)
-def in_signs(db, catalogues, settings):
+def in_signs(db, catalogues, settings, monkeypatch):
     settings.LOCALE_PATHS = [catalogues]
-    with translation.override(LANGUAGE):
-        yield
+    settings.LANGUAGES = [*settings.LANGUAGES, (LANGUAGE, "Signs")]
+    monkeypatch.setattr(languages, "of_browser", lambda path, accepted: LANGUAGE)
 
 
 class Words(HTMLParser):
@@ -92,7 +88,8 @@ def test_voting_to_the_end(client):
     assert_translated(voter.send(voter.last, "left"))
     while voter.pending_ballots:
         assert_translated(voter.vote())
-    assert_translated(client.get("/c/test/embed/"))
+    for page in ("embed/", "mine/", "leave/", "report/?sent"):
+        assert_translated(voter.client.get(f"/c/test/{page}"))
 
 
 @pytest.mark.parametrize("votes", [0, 2, 12])
@@ -103,8 +100,9 @@ def test_results(client, votes):
     for choice in (["left", "tie", "right"] * 4)[:votes]:
         voter.vote(choice)
     pages = ["leaderboard/", "leaderboard/?q=7", "leaderboard/?q=99", "live/", "items/1/"]
+    pages += ["leaderboard/?statistics", "mine/"]
     for address in ["/", *(contest.url + page for page in pages)]:
-        assert_translated(client.get(address))
+        assert_translated(voter.client.get(address))
     for results in ("live", "staff"):
         contests.update(contest, {"state": "closed", "results": results})
         assert_translated(client.get(contest.url))
@@ -127,15 +125,14 @@ def test_forms_and_refusals(client):
 
 
 def test_scripts_take_their_texts_from_the_catalogue(client):
-    assert '"No connection.": "\\u00a7"' in client.get("/static/messages.js").text
+    assert '"No connection.": "\\u00a7"' in client.get(f"/static/messages/{LANGUAGE}.js").text
     scripts = ["closed", "embed", "keys", "outbox", "pictures", "sender", "uncounted", "vote"]
+    scripts += ["zoom"]
     code = "".join((ROOT / f"static/js/{name}.js").read_text("utf-8") for name in scripts)
-    marked = set()
+    found = set()
     for _, ids, *_ in extract.extract("javascript", io.BytesIO(code.encode())):
-        marked |= {ids} if isinstance(ids, str) else set(ids)
+        found |= {ids} if isinstance(ids, str) else set(ids)
     strings = re.findall(r'"(.*?)"|`(.*?)`', re.sub(r"//.*|/\*[\s\S]*?\*/", "", code))
     # Selectors and storage keys have spaces too, but not between two words.
     worded = {text for text in map("".join, strings) if re.search(r"(^| )\w+:? [a-z%]{2}", text)}
-    assert (
-        len(worded) > 10 and {text for text in worded - marked if "facemash" not in text} == set()
-    )
+    assert len(worded) > 10 and {text for text in worded - found if "facemash" not in text} == set()

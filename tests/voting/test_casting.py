@@ -15,7 +15,7 @@ from ratings.editing import contests, items
 from ratings.imports.item_import import import_items
 from ratings.models import Choice, Contest, State, Status, Vote
 from ratings.voting.replay import verify
-from tests.factories import make_contest, ratings, reloaded
+from tests.factories import add_votes, make_contest, ratings, reloaded
 from tests.voters import HTMX, Visitor, ballots_in, result_of
 
 pytestmark = pytest.mark.django_db
@@ -28,9 +28,9 @@ def visit(contest, **options):
 @pytest.mark.parametrize(
     ("choice", "left", "right", "message"),
     [
-        ("left", 1580, 1420, "Your pick +80, the other −80"),
-        ("right", 1420, 1580, "Your pick +80, the other −80"),
-        ("tie", 1500, 1500, "Saved as a tie"),
+        ("left", 1580, 1420, "+80"),
+        ("right", 1420, 1580, "+80"),
+        ("tie", 1500, 1500, ">0.0<"),
     ],
 )
 def test_a_first_vote_moves_both_ratings_and_says_so(choice, left, right, message):
@@ -80,10 +80,38 @@ def test_new_items_give_a_finished_voter_more_to_judge(tmp_path):
     assert [("Late" in ballot.pair) for ballot in voter.pending_ballots] == [True, True]
 
 
-@pytest.mark.parametrize(("count", "has"), [(0, "none"), (1, "one")])
-def test_too_few_items_are_explained(count, has):
+@pytest.mark.parametrize(
+    ("choose", "message"),
+    [
+        ("Item 1", "72% of the crowd"),
+        ("Item 2", "28% of the crowd"),
+        ("tie", "split (72 to 28|28 to 72)"),
+    ],
+)
+def test_the_crowds_share_is_elos_expectation_before_the_vote(choose, message):
+    voter = visit(add_votes(make_contest(2), [("Item 1", "Item 2", "left")]))
+    reply = voter.vote("tie") if choose == "tie" else voter.prefer(choose.__eq__)
+    assert re.search(message, reply.text)
+    assert all(f'href="/c/test/items/{number}/"' in reply.text for number in (1, 2))
+
+
+@pytest.mark.parametrize("results", ["on_closing", "staff"])
+def test_hidden_results_reveal_nothing_of_the_pair_just_judged(results):
+    reply = visit(make_contest(0, pictures=2, results=results)).vote().text
+    assert not re.search(r"/items/|secret|1580|crowd", reply)
+
+
+def test_first_visits_to_two_contests_at_once_both_count():
+    first, second = visit(make_contest(slug="one")), visit(make_contest(slug="two"))
+    # One browser keeps only the later of two cookies with one name and path.
+    first.client.cookies["voter"] = second.client.cookies["voter"].value
+    assert result_of(first.vote()) == result_of(second.vote()) == "SAVED"
+
+
+@pytest.mark.parametrize("count", [0, 1])
+def test_too_few_items_are_explained(count):
     voter = visit(make_contest(count))
-    assert f"this one has {has}" in voter.reload().text
+    assert "needs two items" in voter.reload().text
     assert voter.pending_ballots == []
 
 
@@ -156,7 +184,7 @@ def test_a_vote_needs_the_csrf_token_and_the_cookie():
     assert voter.client.post(ballot.action, bare).status_code == 403
     assert voter.send(ballot, "left").status_code == 200
     assert voter.send(voter.pending_ballots[-1], "left").status_code == 200
-    del voter.client.cookies["voter"]
+    del voter.client.cookies["voter"], voter.client.cookies["first_key"]
     assert voter.vote().status_code == 400
     assert Vote.objects.count() == 2
 
@@ -184,14 +212,14 @@ def test_a_closed_contest_takes_no_vote_on_an_earlier_ballot(how):
     else:
         contests.update(contest, {"closes_at": timezone.now() - timedelta(seconds=1)})
     late = voter.pending_ballots[0]
-    assert voter.undo().status_code == 409
+    assert result_of(voter.undo()) == "TOO_LATE"
     assert voter.send(late, "left").status_code == 409
     assert result_of(voter.send(voter.last, "left")) == "SAVED_BEFORE"
     assert verify(contest).replayed_votes == 1
 
 
 def test_a_quota_shows_progress_and_a_finish():
-    voter = visit(make_contest(10, quota=4))
+    voter = visit(make_contest(10, quota=4, results="on_closing"))
     voter.vote("skip")
     replies = [voter.vote().text for _ in range(4)]
     assert "1 of 4 votes" in replies[0]
@@ -245,7 +273,7 @@ def test_voting_works_without_htmx():
     ballot = voter.pending_ballots[0]
     page = voter.client.post(ballot.action, ballot.fields | {"choice": "left"}, follow=True)
     assert page.redirect_chain[0][1] == 303
-    assert "Your pick +80" in page.text
+    assert all(part in page.text for part in ("Too new", "+80", f"<bdi>{ballot.left}"))
     assert "Pwned" not in voter.client.get("/c/test/?message=Pwned").text
 
 

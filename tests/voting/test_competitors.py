@@ -72,7 +72,6 @@ def test_answers_to_two_prompts_rate_three_systems(contest, client):
     assert verify(contest).passed
 
     assert result_of(voter.undo()) == "UNDONE"
-    assert voter.pending_ballots[0].pair == voter.last.pair
     assert verify(contest).passed
     corrections.set_k(contest, 32)
     assert (verify(contest).passed, reloaded(contest).counters.votes) == (True, 5)

@@ -11,7 +11,7 @@ from ratings.maths import pairing
 from ratings.models import ContestCounters, Item, RateLimitBucket, Status, Voter
 from ratings.voting import issuing
 from ratings.voting.ballots import pack_ballots
-from ratings.voting.cast import pending_ballot
+from ratings.voting.cast import issued_ballot
 from tests.factories import add_votes, make_contest, ratings, reloaded
 from tests.voters import Visitor, result_of
 
@@ -72,7 +72,7 @@ def test_a_first_token_does_not_show_its_items():
     contest = make_contest(30)
     voter = Visitor(Client(), contest.url)
     token = voter.pending_ballots[0].fields["ballot"]
-    ballot = pending_ballot(contest, voter.client.cookies["voter"].value, token)
+    ballot = issued_ballot(contest, voter.client.cookies["voter"].value, token)
     assert f"Item {ballot.left}" == voter.pending_ballots[0].left
     assert pack_ballots([ballot])[4:12].hex() not in token
 

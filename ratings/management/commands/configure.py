@@ -60,11 +60,15 @@ def _parsed(change: str) -> tuple[str, str | bool]:
     if isinstance(field, forms.BooleanField):
         choices = _TRUTHS
     elif isinstance(field, forms.ChoiceField):
-        choices = {key: key for key in dict(field.choices)}  # type: ignore[arg-type]
+        keys = dict(field.choices)  # type: ignore[arg-type]
+        # "zh" is enough for "zh-hans".
+        choices = {key.partition("-")[0]: key for key in keys} | {key: key for key in keys}
     else:
         return name, value
     if word not in choices:
-        raise CommandError(f"{name} cannot be {quoted(value)}. Choose from: {', '.join(choices)}.")
+        raise CommandError(
+            f"{name} cannot be {quoted(value)}. Choose from: {', '.join(filter(None, choices))}."
+        )
     return name, choices[word]
 
 

@@ -1,0 +1,70 @@
+"""One voter's own ranking, and how it compares with the crowd's."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ratings.maths import bradley_terry, taste
+from ratings.maths.log import Log
+from ratings.models import Contest, Voter
+from ratings.models.database import rows_of
+from ratings.results import competitors
+from ratings.results.competitors import Competitor
+from ratings.results.standings import Standings, places_of
+from ratings.voting.counting import VALID
+
+MOST_SHOWN = 48
+
+
+@dataclass(frozen=True)
+class Favourite:
+    rank: int
+    competitor: Competitor
+    wins: int
+    votes: int
+    crowd_rank: int | None
+
+
+@dataclass(frozen=True)
+class Favourites:
+    votes: int = 0
+    rows: tuple[Favourite, ...] = ()
+    """Those that the voter picked at least once, best first."""
+    agreed: int = 0
+    compared: int = 0
+
+
+def favourites_of(contest: Contest, voter: Voter, standings: Standings | None) -> Favourites:
+    """Without `standings`, nothing in it depends on anyone else's votes."""
+    cast = contest.votes.filter(VALID, voter=voter, ballot__isnull=False)
+    votes = np.array(rows_of(cast.values_list("left", "right", "choice")), np.int64).reshape(-1, 3)
+    if not len(votes):
+        return Favourites()
+    numbers, codes = np.unique(votes[:, :2].ravel(), return_inverse=True)
+    own = Log(len(numbers), codes[0::2], codes[1::2], votes[:, 2])
+    wins, losses, ties = own.tallies()
+
+    crowd_rank, agreed, compared = np.zeros(len(numbers), np.int64), 0, 0
+    if standings and numbers[-1] < len(standings.listed):
+        crowd_rank, fit = standings.rank[contest.order][numbers], standings.fit
+        crowd = fit.rating[numbers]
+        if not voter.excluded:
+            crowd = taste.ratings_without(own, crowd, fit.error[numbers], standings.votes[numbers])
+        agreed, compared = taste.agreement(own, crowd)
+
+    rating = bradley_terry.fit(own).rating
+    picked = np.flatnonzero(wins)
+    best = picked[np.argsort(-rating[picked], kind="stable")][: 2 * MOST_SHOWN].tolist()
+    described = competitors.describe(contest, numbers[best].tolist())
+    best = [code for code in best if described[numbers[code]].is_listed][:MOST_SHOWN]
+    rows = tuple(
+        Favourite(
+            rank,
+            described[numbers[code]],
+            int(wins[code]),
+            int(wins[code] + losses[code] + ties[code]),
+            int(crowd_rank[code]) or None,
+        )
+        for rank, code in zip(places_of(rating[best]).tolist(), best, strict=True)
+    )
+    return Favourites(len(own), rows, agreed, compared)
