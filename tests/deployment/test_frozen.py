@@ -162,3 +162,23 @@ def test_clearings_ballots_and_names_of_the_first_release_carry_on(new_site):
     assert owner.get("/manage/test/invitations.csv").text.count("Guest") == 3
     (site.folder / "list.csv").write_text("picture,author\nØdegård’s.jpg,Guest 1", encoding="utf-8")
     assert "Updated 1 item" in site.run("import_items", "test", "list.csv").stdout
+
+
+def test_imports_and_edits_from_before_they_were_recorded_carry_on(new_site):
+    """In "separate", logs of 3 and 2 votes came before one click. In "continued", a log of 10 came
+    again with 2 more. In "list", Tea's description was edited from Hot to Iced."""
+    site = new_site()
+    site.run("restore", FOLDER / "imports" / "0005_competitors_groups_and_files.zip")
+
+    def imports(slug):
+        return [line.split("\t")[2] for line in site.run("imports", slug).stdout.splitlines()]
+
+    assert (imports("separate"), imports("continued")) == (["3 votes", "2 votes"], ["12 votes"])
+    before = site.export("separate", "votes")
+    site.run("imports", "separate", "--remove", 1)
+    assert len(before) == 6 and site.export("separate", "votes") == before[3:]
+    site.verify()
+
+    (site.folder / "list.csv").write_text("title,description\nTea,Hot\nJuice,Fresh\n")
+    site.run("import_items", "list", "list.csv", "--same-title", "same")
+    assert [item["description"] for item in site.export("list", "items")] == ["Iced", "Fresh"]
