@@ -6,6 +6,7 @@ group wherever both name one. Each vote accounts for one row.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -34,7 +35,7 @@ class Comparable:
     result: Ints
     details: dict[int, Ints]
 
-    @property
+    @cached_property
     def named(self) -> NDArray[np.int8]:
         """The sum of the details that each vote names."""
         named = np.zeros(len(self.result), np.int8)

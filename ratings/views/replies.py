@@ -29,7 +29,6 @@ _MESSAGES = {
     Result.UNDONE: N_("Undone. Here is that pair again."),
     Result.TOO_LATE: N_("It is too late to undo, so that answer stands."),
 }
-_NEWS_SALT = "news of a click"
 _STATUS = {Result.NOT_OURS: 400, Result.CLOSED: 409}
 
 
@@ -85,21 +84,23 @@ def message(receipt: Receipt) -> str:
     return _("%(share)s%% of the crowd would agree.") % {"share": share}
 
 
+def _news_salt(receipt: Receipt) -> str:
+    return f"news of a click {receipt.voter.contest.pk}"
+
+
 def signed_news(receipt: Receipt) -> str:
     """What a reply says of a click, for the page that follows it where there is no script."""
     moves = [
         move._replace(item=BallotItem(short(move.item.title, 60), "", "", move.item.file))
         for move in receipt.moves
     ]
-    return signing.dumps(
-        [message(receipt), moves], salt=f"{_NEWS_SALT} {receipt.voter.contest.pk}", compress=True
-    )
+    return signing.dumps([message(receipt), moves], salt=_news_salt(receipt), compress=True)
 
 
 def context(target: BallotTarget, receipt: Receipt, news: str) -> dict[str, Any]:
     said, moves = "", list[Move]()
     with suppress(signing.BadSignature):
-        loaded = signing.loads(news, salt=f"{_NEWS_SALT} {receipt.voter.contest.pk}", max_age=60)
+        loaded = signing.loads(news, salt=_news_salt(receipt), max_age=60)
         said, moves = msgspec.convert(loaded, tuple[str, list[Move]])
     return {
         "target": target,
