@@ -23,8 +23,9 @@ bench: .venv/for-testing
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 accuracy: .venv/for-testing
-	$(BIN)/python -m tests.benchmarks.winners headline --runs 500
-	$(BIN)/python -m tests.benchmarks.winners untuned alone attacks flags
+	$(BIN)/python -m tests.benchmarks.aims headline --runs 1000
+	$(BIN)/python -m tests.benchmarks.aims untuned alone sorting plans
+	$(BIN)/python -m tests.benchmarks.cheats
 	$(BIN)/python -m tests.benchmarks.leaks
 	$(BIN)/python -m tests.benchmarks.intervals
 	$(BIN)/python -m tests.benchmarks.over_http

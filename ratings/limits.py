@@ -39,6 +39,8 @@ WORKBOOK_MEMORY = 2_000 * MEGABYTE
 WORKBOOK_SECONDS = 120
 
 ITEMS = 250_000
+SORTED_ITEMS = 5_000
+"""Where voters sort, each click stores its voter's whole list."""
 LIST_ROWS = 2_000_000
 """Empty rows included: a spreadsheet may save a million of them."""
 VOTES = 10_000_000

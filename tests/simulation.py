@@ -9,7 +9,7 @@ from itertools import chain
 
 import numpy as np
 
-from ratings.maths import elo, pairing
+from ratings.maths import bradley_terry, elo, fair_play, pairing
 from ratings.maths.elo import Outcome
 from ratings.maths.exposure import ExposureCounts
 from ratings.maths.log import Log
@@ -57,10 +57,10 @@ class Run:
 class Site:
     """One contest on items 1 to `size`, with lists in place of the database."""
 
-    def __init__(self, size, rng, *, adaptive=True, fixed_k=None, hidden=False, processes=2):
+    def __init__(self, size, rng, *, aim="winners", fixed_k=None, hidden=False, processes=2):
         self.rng = rng
         self.hidden = hidden
-        self.adaptive = adaptive
+        self.aim = pairing.Aim(aim)
         self.table = elo.Table(size + 1, fixed_k)
         self.matchmakers = [None] * processes
         self.votes = []
@@ -79,8 +79,8 @@ class Site:
             self.issue(voter)
         return voter
 
-    def issue(self, voter):
-        matchmaker = self._matchmaker()
+    def issue(self, voter, rated=()):
+        matchmaker = self._matchmaker(rated)
         exposure = ExposureCounts(voter.exposure)
         earned = None
         if self.hidden:
@@ -113,7 +113,7 @@ class Site:
             exposure = ExposureCounts(voter.exposure)
             exposure.judged(left, right, outcome)
             voter.exposure = bytes(exposure)
-        self.issue(voter)
+        self.issue(voter, () if outcome is None else (left, right))
 
     def crowd(self, new_judge, patience=(12, 60), at_once=VOTERS_AT_ONCE):
         """Voters come, vote and go without end. Each step of the iterator is one answer."""
@@ -129,13 +129,17 @@ class Site:
     def log(self):
         return Log.of(len(self.table.elo), self.votes)
 
-    def _matchmaker(self):
+    def _matchmaker(self, rated):
+        """That of the process which took the vote on the `rated` items. The others miss it."""
         process = self.rng.randrange(len(self.matchmakers))
+        for item in rated if self.matchmakers[process] else ():
+            now = pairing.Candidate(item, self.table.elo[item], self.table.votes[item])
+            self.matchmakers[process].rated(now)
         if self.matchmakers[process] is None or self.matchmakers[process].is_used_up:
-            self.matchmakers[process] = self._load()
+            self.matchmakers[process] = self._load(self.matchmakers[process])
         return self.matchmakers[process]
 
-    def _load(self):
+    def _load(self, earlier):
         ratings, counts = self.table.elo, self.table.votes
         pool, leaders = set(self.items), set()
         if len(pool) > pairing.POOL_SIZE:
@@ -147,7 +151,9 @@ class Site:
                 for item in sorted(pool | leaders)
             ],
             field_size=len(self.items),
-            adaptive=self.adaptive,
+            aim=self.aim,
+            rng=self.rng,
+            earlier=earlier,
             leaders=leaders,
         )
 
@@ -157,7 +163,7 @@ def simulate(
     votes,
     seed,
     *,
-    adaptive=True,
+    aim="winners",
     fixed_k=None,
     hidden=False,
     careless=0.0,
@@ -172,7 +178,7 @@ def simulate(
     """
     rng = random.Random(seed)
     truth = [0.0, *map(float, true_ratings)]
-    site = Site(len(true_ratings), rng, adaptive=adaptive, fixed_k=fixed_k, hidden=hidden)
+    site = Site(len(true_ratings), rng, aim=aim, fixed_k=fixed_k, hidden=hidden)
     crowd = site.crowd(
         lambda: at_random(rng) if rng.random() < careless else honest(truth, rng), patience, at_once
     )
@@ -242,7 +248,21 @@ def rank_after_attack(tactic, votes_before, seed, *, requests=500, votes=2000, *
         site.answer(attacker)
     for _ in range(votes - votes_before):
         next(crowd)
-    return sum(site.table.elo[item] >= site.table.elo[favourite] for item in site.items)
+    board = bradley_terry.ratings(site.log()) if site.aim == "order" else site.table.elo
+    return sum(board[item] >= board[favourite] for item in site.items)
+
+
+def panel(size, seed, deviation=200, **options):
+    """The checks on six judges who give 120 votes each. The first tosses a coin."""
+    rng = random.Random(seed)
+    truth = [0.0, *(rng.gauss(1500, deviation) for _ in range(size))]
+    site = Site(size, rng, **options)
+    judges = [site.arrive(judge, 120) for judge in (at_random(rng), *[honest(truth, rng)] * 5)]
+    for judge in rng.sample(120 * judges, 720):
+        site.answer(judge)
+    log, voter = site.log(), np.array(site.voter_of_vote)
+    untimed, unknown = np.full(len(log), np.nan), np.full(6, -1)
+    return fair_play.check_voters(log, voter, untimed, bradley_terry.ratings(log), unknown)
 
 
 class Scene:

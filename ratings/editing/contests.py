@@ -12,7 +12,7 @@ from django.utils.text import slugify
 
 from ratings.editing.items import admin_history
 from ratings.jobs import queue
-from ratings.models import Access, Contest, ContestCounters, Job, State
+from ratings.models import Access, Aim, Contest, ContestCounters, Job, Order, State
 from ratings.models.database import locked
 from ratings.storage import files
 from ratings.voting.staging import staged_change
@@ -31,6 +31,7 @@ def create(contest: Contest) -> Contest:
     with transaction.atomic():
         contest.slug = contest.slug or free_slug(contest.title)
         _hide_address(contest, newly=True)
+        _fit_order_to_aim(contest, is_chosen=contest.order != Order.ELO)
         contest.save()
         contest.counters = ContestCounters.objects.create(contest=contest)
     return contest
@@ -41,9 +42,10 @@ def update(contest: Contest, changes: Mapping[str, Any]) -> None:
 
     It takes the contest's lock, so no vote slips past a closing.
     """
-    with locked(contest):
+    with locked(contest) as counters:
         contest.refresh_from_db()
         vars(contest).pop("url", None)
+        old_aim = contest.aim
         was_unlisted = contest.access == Access.UNLISTED
         # A contest that the clock has closed stays closed, whatever becomes of its closing time.
         contest.state = contest.current_state
@@ -53,7 +55,20 @@ def update(contest: Contest, changes: Mapping[str, Any]) -> None:
         if changes.get("state") == State.OPEN and contest.is_closed:
             contest.closes_at = None
         _hide_address(contest, newly=not was_unlisted)
+        _fit_order_to_aim(contest, is_chosen="order" in changes or contest.aim == old_aim)
         contest.save()
+        # Results that were worked out for another aim lack this one's.
+        counters.version += contest.aim != old_aim
+
+
+def _fit_order_to_aim(contest: Contest, *, is_chosen: bool) -> None:
+    """A new aim brings its own official order, unless the owner has chosen one with it."""
+    if contest.is_sorted:
+        contest.order = Order.PLACE
+    elif contest.aim == Aim.ORDER and not is_chosen:
+        contest.order = Order.BRADLEY_TERRY
+    elif contest.order == Order.PLACE:
+        contest.order = Order.ELO
 
 
 def _hide_address(contest: Contest, *, newly: bool) -> None:

@@ -13,8 +13,9 @@ from django.utils.translation import gettext_lazy
 from ratings import limits
 from ratings.editing.items import TEXT_FIELDS
 from ratings.formats.text import one_line, tidy
+from ratings.maths import grades
 from ratings.maths.elo import LARGEST_K, SMALLEST_K
-from ratings.models import Contest, Item, ItemReport
+from ratings.models import Aim, Contest, Item, ItemReport, Order
 
 if TYPE_CHECKING:
     ModelForm = forms.ModelForm[Any]
@@ -80,16 +81,33 @@ class ContestForm(ChangesForm):
             self.add_error(
                 "closes_at", "That time has passed. Choose a later one, or close voting."
             )
+        if grades.parsed(self.cleaned_data.get("grades", "")) is None:
+            advice = "Say how far down each grade reaches, best first: A=5, B=40%, C."
+            self.add_error("grades", advice)
+        self._check_aim()
         super().clean()
         return self.cleaned_data
+
+    def _check_aim(self) -> None:
+        is_sorted = self.cleaned_data.get("aim", self.instance.aim) == Aim.SORT
+        order = self.changes.get("order") if self.instance.pk else None
+        if order and (order == Order.PLACE) != is_sorted:
+            self.add_error("order", "It is the average place if voters sort, and only then.")
+        items = self.instance.counters.last_item if self.instance.pk else 0
+        if self.changes.get("aim") == Aim.SORT and items > limits.SORTED_ITEMS:
+            self.add_error("aim", f"At most {limits.SORTED_ITEMS:,} items can be sorted.")
 
 
 class NewContestForm(ModelForm):
     class Meta:
         model = Contest
-        fields = ["title", "question", "access", "results"]
-        widgets = {"access": forms.RadioSelect, "results": forms.RadioSelect}
+        fields = ["title", "question", "aim", "access", "results"]
+        widgets = dict.fromkeys(["aim", "access", "results"], forms.RadioSelect)
         help_texts = {"question": "Voters see it above every pair."}
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.fields["aim"].required = False
 
 
 class SettingsForm(ContestForm):
@@ -109,10 +127,10 @@ class SettingsForm(ContestForm):
         fields = [
             *("title", "question", "description", "captions"),
             *("access", "results", "closes_at", "quota", "allows_entries", "allows_embedding"),
-            *("pairing", "order", "language"),
+            *("aim", "order", "grades", "language"),
         ]
         widgets = {
-            **dict.fromkeys(["access", "results", "pairing", "order"], forms.RadioSelect),
+            **dict.fromkeys(["access", "results", "aim", "order"], forms.RadioSelect),
             "description": forms.Textarea({"rows": 2}),
             "closes_at": forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M"),
         }
@@ -122,6 +140,8 @@ class SettingsForm(ContestForm):
             "captions": "Off, pictures are judged blind. Authors are never shown on a ballot.",
             "closes_at": "Optional, in UTC.",
             "quota": "Optional. Voters see their progress, and a finish. Skips do not count.",
+            "grades": "Optional. A=5, B=40%, C gives an A down to 5th place, a B down to 40% of "
+            "the way, and a C to the rest. Only you see them, on the leaderboard and in exports.",
             "language": "Of all that visitors read, apart from what you have written.",
             "allows_entries": "Nothing appears until you approve it.",
             "allows_embedding": "Only while the contest is public.",

@@ -30,8 +30,13 @@ _STAGE_BATCH = 1000
 
 
 def _take_numbers(counters: ContestCounters, count: int) -> range:
-    if counters.last_item + count > limits.ITEMS:
+    total = counters.last_item + count
+    if total > limits.ITEMS:
         raise InvalidInput(N_("A contest holds at most %(most)s items."), most=f"{limits.ITEMS:,}")
+    if total > limits.SORTED_ITEMS and counters.contest.is_sorted:
+        raise InvalidInput(
+            N_("At most %(most)s items can be sorted."), most=f"{limits.SORTED_ITEMS:,}"
+        )
     counters.last_item += count
     return range(counters.last_item - count + 1, counters.last_item + 1)
 

@@ -92,11 +92,9 @@ def _apply(
     change: StagedChange, log: VoteLog, plan: LogPlan, name: str, fixed_k: float | None
 ) -> None:
     contest = change.contest
-    order = (
-        contest.order
-        if contest.items.exclude(status=Status.DELETED).exists()
-        else Order.BRADLEY_TERRY
-    )
+    has_items = contest.items.exclude(status=Status.DELETED).exists()
+    is_made_from_log = not (has_items or contest.is_sorted)
+    order = Order.BRADLEY_TERRY if is_made_from_log else contest.order
     settings = {"fixed_k": (contest.counters.fixed_k, fixed_k), "order": (contest.order, order)}
     record = VoteImport(
         contest=contest,

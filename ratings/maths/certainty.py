@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ratings.maths import pairing
 from ratings.maths.bradley_terry import Z_95, Fit
 from ratings.maths.elo import POINTS_PER_LOGIT
 from ratings.maths.log import Flags, Floats, Ints, Log
@@ -15,7 +16,6 @@ from ratings.maths.strengths import chance
 TOP_GOAL = 0.9
 ORDER_GOAL = 0.9
 
-_LARGEST_TOP = 10
 _MOST_KNOTS = 1000
 _FEWEST_VOTES_AN_ITEM = 4
 _FEWEST_VOTES = 10
@@ -45,11 +45,11 @@ class Certainty:
     order_goal: float = ORDER_GOAL
 
 
-def assess(fit: Fit, log: Log, among: Flags) -> Certainty:
+def assess(fit: Fit, log: Log, among: Flags, aim: str = pairing.Aim.RANDOM) -> Certainty:
     """How sure `fit` is of the items marked in `among`. The same input gives the same answer.
 
     Listed items without votes take no rank, but unsettle the top and the order: they could
-    belong anywhere.
+    belong anywhere. The forecasts are for votes that go on being spent on the `aim`.
     """
     listed = np.flatnonzero(among)
     ranked = listed[fit.component[listed] >= 0]
@@ -60,16 +60,34 @@ def assess(fit: Fit, log: Log, among: Flags) -> Certainty:
         first[ranked] = samples.first_chances(ranked)
         win[ranked] = win_chances(fit.rating[ranked])
     if len(listed) < 2 or not len(ranked):
-        return Certainty(best, worst, first, win, _top_size(len(listed)), 0.0, 0.0, None, None)
+        return Certainty(
+            best, worst, first, win, pairing.top_size(len(listed)), 0.0, 0.0, None, None
+        )
 
     def top_found(items: Ints) -> float:
-        return samples.top_found(items, _top_size(len(items)))
+        return samples.top_found(items, pairing.top_size(len(items)))
 
     votes = np.sum(log.tallies(), axis=0)[listed]
-    top_size = _top_size(len(listed))
-    top, more_for_top = _progress(top_found, listed, votes, TOP_GOAL, top_size / len(listed))
+    top_size = pairing.top_size(len(listed))
+    by_luck = top_size / len(listed)
+    # Votes that go to the contenders settle the top sooner, the fewer those are. By simulation.
+    power = min(3 * by_luck, 1) ** 0.28 if aim == pairing.Aim.WINNERS else 1
+    top, more_for_top = _progress(top_found, listed, votes, TOP_GOAL, by_luck, power)
     order, more_for_order = _progress(samples.pairs_right, listed, votes, ORDER_GOAL, 0.5)
     return Certainty(best, worst, first, win, top_size, top, order, more_for_top, more_for_order)
+
+
+def reliability(fit: Fit, among: Flags) -> float | None:
+    """Scale separation reliability: the share of the ratings' variance that is real.
+
+    Close pairs stretch a plain fit, and so flatter the usual formula. This is its counterpart for a
+    fit with a prior, var / (var + mean squared error).
+    """
+    rated = among & (fit.component >= 0)
+    if rated.sum() < 3:
+        return None
+    variance = float(fit.rating[rated].var())
+    return variance / (variance + float(np.mean(fit.error[rated] ** 2)))
 
 
 def too_close(rating_a: float, error_a: float, rating_b: float, error_b: float) -> bool:
@@ -93,19 +111,20 @@ def win_chances(ratings: Floats) -> Floats:
     return np.clip(against_others / (len(ratings) - 1), 0.0, 1.0)
 
 
-def _top_size(items: int) -> int:
-    return min(_LARGEST_TOP, math.ceil(items / 3))
-
-
 def _progress(
-    measure: Callable[[Ints], float], listed: Ints, votes: Ints, goal: float, by_luck: float
+    measure: Callable[[Ints], float],
+    listed: Ints,
+    votes: Ints,
+    goal: float,
+    by_luck: float,
+    power: float = 1,
 ) -> tuple[float, int | None]:
     """How settled the listed items are by `measure`, and how many more votes reach the goal."""
     settled = measure(listed)
     if settled >= goal:
         return settled, 0
     # Newcomers need only catch up, so the others show how many votes an item takes.
-    established = votes >= votes[votes > 0].mean() / 4
+    established = votes >= votes[votes > 0].mean() * pairing.FAIR_MINIMUM / 2
     votes_an_item = float(votes[established].mean())
     too_early = votes_an_item < _FEWEST_VOTES_AN_ITEM or votes.sum() / 2 < _FEWEST_VOTES
     if too_early or established.sum() < 2:
@@ -114,7 +133,7 @@ def _progress(
     growth = _noise(max(reached, by_luck), by_luck) / _noise(goal, by_luck)
     if growth > _FURTHEST_FORECAST:
         return settled, None
-    needed = votes_an_item * growth
+    needed = votes_an_item * growth**power
     more = (
         max(needed - votes_an_item, 0) * established.sum()
         + np.maximum(needed - votes[~established], 0).sum()

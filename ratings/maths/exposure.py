@@ -27,6 +27,8 @@ _LEAD_ALLOWED = 3
 _LEAD_GROWTH = 1.25
 _SPARE_SHOWINGS = 2
 _FAIR_SHARES = 2
+_FOCUSED_SHOWINGS, _FOCUSED_SHARES = 4, 12
+"""A hunt for the winners must show the contenders often. The limit on leads is the same."""
 
 
 class ExposureCounts:
@@ -88,7 +90,12 @@ class ExposureLimits:
     __slots__ = ("_exposure", "_lead_limit", "_recent", "_showing_limit")
 
     def __init__(
-        self, exposure: ExposureCounts, field_size: int, contest_votes: float = math.inf
+        self,
+        exposure: ExposureCounts,
+        field_size: int,
+        contest_votes: float = math.inf,
+        *,
+        focused: bool = False,
     ) -> None:
         per_ballot = 2 / min(max(field_size, 1), SLOTS)
         self._exposure = exposure
@@ -97,7 +104,10 @@ class ExposureLimits:
         # rises from a quarter of the contest's votes, and is doubled for its only voter.
         share = exposure.votes / max(contest_votes, exposure.votes, 1)
         self._lead_limit = max(_LEAD_ALLOWED, typical_lead) * max(1, 2 * math.sqrt(share))
-        self._showing_limit = _SPARE_SHOWINGS + _FAIR_SHARES * exposure.ballots * per_ballot
+        spare, shares = (
+            (_FOCUSED_SHOWINGS, _FOCUSED_SHARES) if focused else (_SPARE_SHOWINGS, _FAIR_SHARES)
+        )
+        self._showing_limit = spare + shares * exposure.ballots * per_ballot
         # Avoiding both of the last two ballots would leave a small field little or no choice.
         self._recent = exposure.recent if field_size >= 8 else exposure.recent[:2]
 

@@ -16,6 +16,7 @@ _UNLIKELY = 0.004
 
 _ONE_SIDED = 0.75  # over many votes, the slight lean of honest people is unlikely too
 _CONTRARY = 0.45
+_GUESSING_LOG_ODDS = 2.0
 _HASTY_SECONDS = 0.4
 _HASTY_VOTES = 10
 
@@ -36,6 +37,7 @@ class Kind(StrEnum):
     ALWAYS_LEFT = "always_left"
     ALWAYS_RIGHT = "always_right"
     CONTRARY = "contrary"
+    GUESSING = "guessing"
     HASTY = "hasty"
 
 
@@ -60,6 +62,8 @@ class VoterChecks:
     """Of the votes that were not ties."""
     agreement: Floats
     """Share of decisive votes that went to the item that the other voters rate higher."""
+    infit: Floats
+    """Squared surprises over their expected size. 1 is as expected, and above about 1.3 erratic."""
     reasons: dict[int, Reason]
     """The strongest reason for each flagged voter."""
 
@@ -81,11 +85,13 @@ def check_voters(
 
     votes = np.bincount(voter, minlength=len(address))
     lefts, decisive = count(log.outcome == Outcome.LEFT), count(log.outcome != Outcome.TIE)
-    accord = _others_margin(log, voter, ratings) * (log.outcome - Outcome.TIE)
+    margin = _others_margin(log, voter, ratings)
+    accord = margin * (log.outcome - Outcome.TIE)
     agreed, compared = count(accord > 0), count(accord != 0)
     pace = _pace(voter, time, len(address))
     weakest_first = [
         *_hasty(pace, votes),
+        *_guessers(accord, voter, agreed, compared),
         *_contrary(agreed, compared),
         *_same_side(lefts, decisive),
         *_relays(voter, time, votes, address, agreed, compared),
@@ -93,8 +99,37 @@ def check_voters(
         *_stuffers(log, voter, votes, address, Outcome.LEFT),
     ]
     return VoterChecks(
-        votes, pace, _share(lefts, decisive), _share(agreed, compared), dict(weakest_first)
+        votes=votes,
+        pace=pace,
+        left_share=_share(lefts, decisive),
+        agreement=_share(agreed, compared),
+        infit=_infit(log, voter, ratings, len(address)),
+        reasons=dict(weakest_first),
     )
+
+
+def _infit(log: Log, voter: Ints, ratings: Floats, voters: int) -> Floats:
+    strength = logits(ratings)
+    chance = expit(strength[log.left] - strength[log.right])
+    surprise = np.bincount(voter, (log.outcome / 2 - chance) ** 2, voters)
+    expected = np.bincount(voter, chance * (1 - chance), voters)
+    return np.where(expected > 0, surprise / np.maximum(expected, 1e-300), np.nan)
+
+
+def _guessers(accord: Floats, voter: Ints, agreed: Ints, compared: Ints) -> Flagged:
+    """A likelihood-ratio test of tossing a coin against judging as the others do.
+
+    `accord` is how far each pick leads without its voter's votes. Such leads are rough, so how much
+    they foretell is learnt first, by logistic regression.
+    """
+    slope = 0.0
+    for _ in range(5):
+        chance = expit(slope * accord)
+        slope += float(((1 - chance) @ accord) / ((chance * (1 - chance)) @ accord**2 + 1))
+    log_odds = np.bincount(voter, np.logaddexp(0, -slope * accord) - np.log(2), len(agreed))
+    is_guessing = (log_odds > _GUESSING_LOG_ODDS) & (slope > 0)
+    for who in np.flatnonzero(is_guessing).tolist():
+        yield who, Reason(Kind.GUESSING, int(agreed[who]), int(compared[who]))
 
 
 def _share(part: Ints, whole: Ints) -> Floats:

@@ -1,45 +1,68 @@
 """Which pair to offer next. This module is on the vote path, so it does without NumPy.
 
-Each item is due a share of the showings, largest where it is in doubt whether the item belongs at
-the top. A ballot draws an item that is behind on its share, then an opponent of about its rating.
+Each item has a Gaussian belief, from its Elo and its number of votes. It weighs more the less sure
+that is and, where the aim is the winners, the nearer it lies to the edge of the top. A ballot takes
+the heaviest item, and the heavy opponent against which the result is most in doubt.
 """
 
 import math
 import random
-from bisect import bisect_left, bisect_right
+import threading
+from bisect import bisect_left, bisect_right, insort
+from collections import Counter, deque
 from collections.abc import Collection, Iterator, Sequence
-from itertools import accumulate
-from operator import attrgetter
+from enum import StrEnum
+from itertools import accumulate, islice
 from typing import NamedTuple
 
+from ratings.maths.elo import POINTS_PER_LOGIT, SCALE, expected
 from ratings.maths.exposure import MOST_SHOWINGS, ExposureCounts, ExposureLimits
+
+
+class Aim(StrEnum):
+    WINNERS = "winners"
+    ORDER = "order"
+    RANDOM = "random"
+
 
 POOL_SIZE = 400
 LEADERS = 100
-RANDOM_SHARE = 0.1
+RANDOM_SHARE = {Aim.WINNERS: 0.0, Aim.ORDER: 0.1, Aim.RANDOM: 1.0}
+"""Where every pair is close, a few random ones hold the scale together and show who guesses."""
+FAIR_MINIMUM = 0.2
+"""Of the average number of votes. An item with fewer goes first, however weak it looks."""
+_LATE_MINIMUM, _MINIMUM_GROWTH = 0.7, 0.01
+"""That share grows with each vote an item, since ever more votes teach the top ever less."""
 _NEWEST = 20
+_LARGEST_TOP = 10
 
-# An item's share of the showings.
-_FEWEST_TOP_PLACES = 3
-_MOST_TOP_PLACES = LEADERS // 2
-_LEAST_SHARE = 0.28  # of the share of an item on the edge of the top
-_WARM_UP = 13  # votes an item, on average, before ratings are trusted to set shares in full
-_HEAD_START = 4  # votes that an item is taken to have before its first
-_WIDTH_BELOW = 320.0  # Elo points from the edge, times the square root of the item's votes
-_WIDTH_ABOVE = 640.0  # wider, because the order within the top matters too
+# The constants below were tuned by simulation, on 100 items with deviation 200.
+_PRIOR_PRECISION = 0.6
+_VOTE_PRECISION = 0.2
+"""What a vote between near equals adds, in natural-log units."""
+_UNANSWERED_VOTES = 1.2
+"""What a ballot that is still out counts as."""
+_EDGE_VARIANCE, _EDGE_FOCUS = 0.017, 0.42
+_VARIANCE_POWER = 0.72
+_OPPONENT_SCALE = SCALE / 1.15
+_JITTER = 0.3
+"""Or processes that work from the same ratings would all offer the same pair."""
+_LEAST_INTEREST = 0.012
+"""The weight of an item far from the edge."""
+_BEHIND = 2
+"""Added to the weight of an item that is short of its minimum. No other weight reaches it."""
+_ANCHORED_VOTES = 20
+"""Up to so many votes an item, one that is behind gets a random opponent. Later only some do."""
 
-# The draw strongly favours items that are behind, yet is not a queue: processes working from the
-# same ratings would all offer the head of a queue.
-_URGENCY = 8
-_FURTHEST_BEHIND = 1.6
+_CHOICE = 16
+_FIRST_ITEMS = 3
+_STILL_OUT = 5
+_RANDOM_ATTEMPTS = 40
 
-_CLOSE_POINTS = 60.0
-_CLOSE_PLACES = 4
 
-# Attempts at one ballot: by need, then close pairs of any items, then any pair.
-_ATTEMPTS_BY_NEED = 20
-_CLOSE_ATTEMPTS = 32
-_ATTEMPTS = 48
+def top_size(items: int) -> int:
+    """How many places count as the winners: ten, or fewer in a field of under 55."""
+    return min(_LARGEST_TOP, max(3, math.ceil(items / 6)), math.ceil(items / 3))
 
 
 class Candidate(NamedTuple):
@@ -72,10 +95,10 @@ def sample_numbers(numbers: Sequence[int], rng: random.Random) -> list[int]:
 
 
 class Matchmaker:
-    """Pairs from one snapshot of a contest's ratings. Threads may share it.
+    """Pairs from one snapshot of a contest's ratings, and what this process has seen since.
 
     `candidates` are the pool: all `field_size` active items, or a sample of them. `leaders` are the
-    items that are in a sample only because they lead.
+    items that are in a sample only because they lead. Threads may share it.
     """
 
     def __init__(
@@ -83,21 +106,33 @@ class Matchmaker:
         candidates: Sequence[Candidate],
         *,
         field_size: int,
-        adaptive: bool,
+        aim: Aim,
         leaders: Collection[int] = (),
+        rng: random.Random,
+        earlier: "Matchmaker | None" = None,
     ) -> None:
-        ranked = sorted(candidates, key=attrgetter("elo"))
-        self._items = [candidate.item for candidate in ranked]
-        self._ratings = [candidate.elo for candidate in ranked]
-        self._field_size = max(field_size, len(ranked), 1)
-        self._adaptive = adaptive and len(ranked) > 2
-        self._weights = [0.0, *accumulate(_weights(ranked, field_size))] if self._adaptive else []
+        self._candidates = {candidate.item: candidate for candidate in candidates}
+        self._field_size = max(field_size, len(candidates), 1)
+        self._aim = aim if len(candidates) > 2 else Aim.RANDOM
         leading = set(leaders)
-        self._uniform_draw = _uniform_draw(self._items, field_size, leading)
-        counts = [candidate.votes for candidate in ranked if candidate.item not in leading]
-        self._contest_votes = sum(counts) / max(len(counts), 1) * field_size / 2
+        self._uniform_draw = _uniform_draw(list(self._candidates), field_size, leading)
+        counts = [candidate.votes for candidate in candidates if candidate.item not in leading]
+        self._average = sum(counts) / max(len(counts), 1)
         # Where most of the field waits outside the pool, loading one costs more and matters less.
-        self._ballots_left = max(20, len(ranked) // (2 if field_size > 10 * POOL_SIZE else 5))
+        self._ballots_left = max(20, len(candidates) // (2 if field_size > 10 * POOL_SIZE else 5))
+
+        self._latest: deque[Pair] = deque(earlier._latest.copy() if earlier else (), _STILL_OUT)
+        self._out = Counter(item for pair in self._latest for item in pair[:2])
+        self._lock, self._rng = threading.Lock(), rng
+        self._weights: dict[int, float] = {}
+        if self._aim is not Aim.RANDOM:
+            best_first = sorted((candidate.elo for candidate in candidates), reverse=True)
+            places = min(top_size(field_size), len(candidates) // 2)
+            self._edge = (best_first[places - 1] + best_first[places]) / 2
+            share = min(max(_MINIMUM_GROWTH * self._average, FAIR_MINIMUM), _LATE_MINIMUM)
+            self._minimum = share * self._average
+            self._weights = {candidate.item: self._weight(candidate) for candidate in candidates}
+        self._queue = sorted((-weight, item) for item, weight in self._weights.items())
 
     @property
     def is_used_up(self) -> bool:
@@ -105,50 +140,91 @@ class Matchmaker:
         return self._ballots_left <= 0
 
     def issued(self, pair: Pair) -> None:
-        # Racing threads may lose a count, which only makes the snapshot last a ballot longer.
-        self._ballots_left -= 1
+        with self._lock:
+            self._ballots_left -= 1
+            self._latest.append(pair)
+            for item in pair[:2]:
+                self._out[item] += 1
+                self._weigh_again(item)
+
+    def rated(self, now: Candidate) -> None:
+        """Take in a vote, which the next snapshot would bring too late."""
+        with self._lock:
+            if before := self._candidates.get(now.item):
+                self._candidates[now.item] = now
+                self._out[now.item] = max(self._out[now.item] - (now.votes - before.votes), 0)
+                self._weigh_again(now.item)
 
     def proposals(
         self, exposure: ExposureCounts, rng: random.Random, *, earned: bool | None = None
     ) -> Iterator[Pair]:
         """A few dozen pairs at most, best first. They may include pairs the voter has had.
 
-        While results are hidden, `earned` decides which ballots are random: see `is_earned`.
+        While results are hidden, a ballot that is not `earned` is random: see `is_earned`.
         """
-        if len(self._items) < 2:
+        if len(self._candidates) < 2:
             return
-        limits = ExposureLimits(exposure, self._field_size, self._contest_votes)
-        by_rating = self._adaptive and (rng.random() >= RANDOM_SHARE if earned is None else earned)
-        offered: set[tuple[int, int]] = set()
-        for attempt in range(_ATTEMPTS):
-            at_random = not by_rating or attempt >= _CLOSE_ATTEMPTS
-            place = 0 if at_random else self._first_place(attempt, rng)
-            one = self._any_item(rng) if at_random else self._items[place]
-            if not limits.admits(one):
-                continue
-            other = self._any_item(rng) if at_random else self._opponent(place, attempt, rng)
-            if one != other and (one, other) not in offered and limits.admits(other):
-                yield on_random_sides(one, other, at_random, rng)
-                offered.update(((one, other), (other, one)))
+        limits = ExposureLimits(
+            exposure,
+            self._field_size,
+            self._average * self._field_size / 2,
+            focused=self._aim is Aim.WINNERS,
+        )
+        # With hidden results, each voter's unearned ballots already come to about a tenth.
+        is_chosen = rng.random() >= RANDOM_SHARE[self._aim] if earned is None else earned
+        offered: set[frozenset[int]] = set()
+        if self._weights and is_chosen:
+            heavy = list(islice((e for e in self._queue[:] if limits.admits(e[1])), _CHOICE))
+            for at, (weight, one) in enumerate(heavy[:_FIRST_ITEMS]):
+                opponents = self._best_opponents(heavy[at], heavy[at + 1 :])
+                # If the weak met only each other, nothing would say how far behind they are.
+                if -weight > _BEHIND and rng.random() * self._average < _ANCHORED_VOTES:
+                    opponents[:0] = filter(limits.admits, [self._any_item(rng)])
+                for other in opponents:
+                    if one != other and (pair := frozenset((one, other))) not in offered:
+                        yield on_random_sides(one, other, False, rng)
+                        offered.add(pair)
+        for _ in range(_RANDOM_ATTEMPTS):
+            if limits.admits(one := self._any_item(rng)) and limits.admits(
+                other := self._any_item(rng)
+            ):
+                pair = frozenset((one, other))
+                if one != other and pair not in offered:
+                    yield on_random_sides(one, other, True, rng)
+                    offered.add(pair)
+
+    def _best_opponents(
+        self, first: tuple[float, int], others: list[tuple[float, int]]
+    ) -> list[int]:
+        """By what a vote is expected to teach: p(1 − p), times the two weights."""
+        elo, gains = self._candidates[first[1]].elo, []
+        for weight, item in others:
+            chance = expected(elo, self._candidates[item].elo, _OPPONENT_SCALE)
+            gains.append((chance * (1 - chance) * (first[0] + weight), item))
+        return [item for _, item in sorted(gains)]
+
+    def _weight(self, candidate: Candidate) -> float:
+        item, elo, votes = candidate
+        soon = votes + _UNANSWERED_VOTES * self._out.get(item, 0)
+        weight = (_PRIOR_PRECISION + _VOTE_PRECISION * soon) ** -_VARIANCE_POWER
+        if soon < self._minimum:
+            weight += _BEHIND
+        elif self._aim is Aim.WINNERS:
+            gap = (elo - self._edge) / POINTS_PER_LOGIT
+            variance = 1 / (_PRIOR_PRECISION + _VOTE_PRECISION * votes) + _EDGE_VARIANCE
+            weight *= _LEAST_INTEREST + math.exp(-_EDGE_FOCUS * gap * gap / variance)
+        jitter = _JITTER if self._aim is Aim.WINNERS else _JITTER / 6
+        return float(weight * (1 + jitter * self._rng.random()))
+
+    def _weigh_again(self, item: int) -> None:
+        if item in self._weights:
+            del self._queue[bisect_left(self._queue, (-self._weights[item], item))]
+            self._weights[item] = weight = self._weight(self._candidates[item])
+            insort(self._queue, (-weight, item))
 
     def _any_item(self, rng: random.Random) -> int:
-        items, chances = self._uniform_draw
-        return items[_draw(chances, 0, len(items), rng)]
-
-    def _first_place(self, attempt: int, rng: random.Random) -> int:
-        size = len(self._items)
-        by_need = attempt < _ATTEMPTS_BY_NEED
-        return _draw(self._weights, 0, size, rng) if by_need else rng.randrange(size)
-
-    def _opponent(self, place: int, attempt: int, rng: random.Random) -> int:
-        """An item of about the same rating. Later attempts look further."""
-        ratings, size = self._ratings, len(self._items)
-        reach = _CLOSE_PLACES + attempt // 2
-        low = bisect_left(ratings, ratings[place] - _CLOSE_POINTS, 0, max(place - reach, 0))
-        high = bisect_right(ratings, ratings[place] + _CLOSE_POINTS, min(place + reach + 1, size))
-        if attempt < _ATTEMPTS_BY_NEED:
-            return self._items[_draw_another(self._weights, low, high, place, rng)]
-        return self._items[rng.randrange(low, high)]
+        items, totals = self._uniform_draw
+        return items[bisect_right(totals, rng.random() * totals[-1], 1, len(items)) - 1]
 
 
 def remaining_pairs(
@@ -168,21 +244,6 @@ def remaining_pairs(
         yield item, order[place:]
 
 
-def _weights(ranked: Sequence[Candidate], field_size: int) -> list[float]:
-    """A weight for each item, weakest first: about 1 if it has had its share of showings."""
-    places = min(max(field_size // 10, _FEWEST_TOP_PLACES), _MOST_TOP_PLACES, len(ranked) // 2)
-    edge = (ranked[-places].elo + ranked[-places - 1].elo) / 2
-    showings = [candidate.votes + _HEAD_START for candidate in ranked]
-    focus = (1 - _LEAST_SHARE) * min((sum(showings) / len(ranked) - _HEAD_START) / _WARM_UP, 1)
-    shares = []
-    for (_, elo, _), shown in zip(ranked, showings, strict=True):
-        gap = (elo - edge) / (_WIDTH_ABOVE if elo > edge else _WIDTH_BELOW)
-        shares.append(1 - focus + focus * math.exp(-0.5 * gap * gap * shown))
-    due = sum(showings) / sum(shares)
-    behind = [due * share / shown for share, shown in zip(shares, showings, strict=True)]
-    return [(lag if lag < _FURTHEST_BEHIND else _FURTHEST_BEHIND) ** _URGENCY for lag in behind]
-
-
 def _uniform_draw(
     items: list[int], field_size: int, leaders: set[int]
 ) -> tuple[list[int], list[float]]:
@@ -198,19 +259,6 @@ def _uniform_draw(
         older, sampled, newest = 0, items, len(items)
     stands_for = max(field_size - newest, older) / max(older, 1)
     return sampled, [0.0, *accumulate([stands_for] * older + [1.0] * newest)]
-
-
-def _draw(totals: list[float], low: int, high: int, rng: random.Random) -> int:
-    """A place from `low` up to but not `high`, by the weights whose running totals are given."""
-    point = totals[low] + rng.random() * (totals[high] - totals[low])
-    return bisect_right(totals, point, low + 1, high) - 1
-
-
-def _draw_another(totals: list[float], low: int, high: int, taken: int, rng: random.Random) -> int:
-    below, above = totals[taken] - totals[low], totals[high] - totals[taken + 1]
-    if taken + 1 == high or rng.random() * (below + above) < below:
-        return _draw(totals, low, taken, rng)
-    return _draw(totals, taken + 1, high, rng)
 
 
 def on_random_sides(one: int, other: int, at_random: bool, rng: random.Random) -> Pair:

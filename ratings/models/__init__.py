@@ -1,7 +1,7 @@
 """Tables and constraints."""
 
 from ratings.models.appearance import Appearance
-from ratings.models.contests import Access, Contest, Order, Pairing, Results, State
+from ratings.models.contests import Access, Aim, Contest, Order, Results, State
 from ratings.models.files import File, ShownFile
 from ratings.models.housekeeping import CachedResult, Installation, RateLimitBucket, Submission
 from ratings.models.items import Group, Item, ItemReport, Status, System
@@ -12,6 +12,7 @@ from ratings.models.votes import (
     ContestCounters,
     MatchHistory,
     Rating,
+    SortingStep,
     Vote,
     VoteImport,
     Voter,
@@ -19,6 +20,7 @@ from ratings.models.votes import (
 
 __all__ = [
     "Access",
+    "Aim",
     "Appearance",
     "CachedResult",
     "Choice",
@@ -34,11 +36,11 @@ __all__ = [
     "Leased",
     "MatchHistory",
     "Order",
-    "Pairing",
     "RateLimitBucket",
     "Rating",
     "Results",
     "ShownFile",
+    "SortingStep",
     "State",
     "Status",
     "Submission",

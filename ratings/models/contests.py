@@ -35,14 +35,17 @@ class Results(models.TextChoices):
     STAFF = "staff", "Never: only I see them"
 
 
-class Pairing(models.TextChoices):
-    ADAPTIVE = "adaptive", "Adaptive: finds the winners with about half the votes"
-    RANDOM = "random", "Purely random"
+class Aim(models.TextChoices):
+    WINNERS = "winners", "The winners: votes go where the top is in doubt"
+    ORDER = "order", "The whole order: every item is judged equally often, as in marking"
+    SORT = "sort", "My own list: each voter sorts all the items, best first"
+    RANDOM = "random", "Nothing in particular: pairs are drawn at random"
 
 
 class Order(models.TextChoices):
     ELO = "elo", "Elo: moves with every click"
     BRADLEY_TERRY = "bt", "Bradley–Terry: all votes at once, whatever their order"
+    PLACE = "place", "The average place in the voters' own lists"
 
 
 def languages() -> list[tuple[str, str]]:
@@ -73,7 +76,9 @@ class Contest(models.Model):
     results = models.CharField(
         "when voters see results", max_length=10, choices=Results, default=Results.LIVE
     )
-    pairing = models.CharField(max_length=10, choices=Pairing, default=Pairing.ADAPTIVE)
+    aim = models.CharField(
+        "what do you want to find?", max_length=10, choices=Aim, default=Aim.WINNERS
+    )
     order = models.CharField("official order", max_length=10, choices=Order, default=Order.ELO)
     quota = models.PositiveIntegerField(
         "votes for each voter",
@@ -81,6 +86,8 @@ class Contest(models.Model):
         blank=True,
         validators=[MinValueValidator(1), MaxValueValidator(1_000_000)],
     )
+    grades = models.CharField(max_length=300, default="", blank=True)
+    """Boundaries on the official order: see `maths.grades`."""
     language = models.CharField(max_length=20, choices=languages, default="", blank=True)
     captions = models.BooleanField("show pictures' titles on ballots", default=False)
     allows_embedding = models.BooleanField("let other sites embed the voting page", default=False)
@@ -105,6 +112,15 @@ class Contest(models.Model):
     @property
     def is_draft(self) -> bool:
         return self.state == State.DRAFT
+
+    @property
+    def is_sorted(self) -> bool:
+        """Whether each voter makes a list of their own."""
+        return self.aim == Aim.SORT
+
+    def aim_in_force(self, fixed_k: float | None) -> str:
+        """With a fixed K, close pairs rank worse than random ones."""
+        return self.aim if fixed_k is None or self.is_sorted else Aim.RANDOM
 
     @property
     def is_closed(self) -> bool:

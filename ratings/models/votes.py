@@ -258,3 +258,20 @@ class MatchHistory(models.Model):
         indexes = [
             models.Index(fields=["contest", "generation", "competitor"], name="history_by_item")
         ]
+
+
+class SortingStep(models.Model):
+    """A voter's list after one answer. The latest holds, and a few earlier ones are for undoing."""
+
+    contest = models.ForeignKey(Contest, models.CASCADE, related_name="+", db_index=False)
+    voter = models.BigIntegerField()
+    step = models.PositiveIntegerField()
+    ballot = models.PositiveIntegerField()
+    """The serial of that answer's ballot, or 0."""
+    state = models.BinaryField()
+    """The contest's `items_stamp` and a `maths.sorting.Sorting`, in MessagePack."""
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["contest", "voter", "step"], name="step_once")
+        ]

@@ -23,7 +23,7 @@ from ratings.request_slots import release_slot
 
 T = TypeVar("T")
 
-FORMAT = 2
+FORMAT = 3
 """Raise it when a result's fields or their meaning change. Other formats are computed again."""
 
 _SMALL_ITEMS = 500

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from ratings.limits import SIZES
-from ratings.maths import averages
+from ratings.maths import averages, grades
 from ratings.maths.certainty import too_close
 from ratings.maths.elo import START, expected
 from ratings.maths.log import Floats
@@ -54,12 +54,17 @@ class Row:
     worst_rank: float | None = None
     component: float | None = None
 
+    place: float | None = None
+    """Its average in the voters' lists, where the rows are ordered by that."""
+    placed_above: float = 0
+    """The share of the other items that it is above, on average."""
+    grade: str | None = None
     close_to_next: bool = False
 
     @property
     def strength(self) -> float:
         """Its chance of beating an average item. Unlike `win_chance`, it follows `rating`."""
-        return expected(self.rating, START)
+        return expected(self.rating, START) if self.place is None else self.placed_above
 
     def is_too_close_to(self, other: "Row") -> bool:
         if self.bt is None or self.bt_error is None or other.bt is None or other.bt_error is None:
@@ -78,7 +83,7 @@ def page(
         places = _places(standings, order, start, count + 1)
     rows = rows_for(contest, standings, places, order)
     for row, following in pairwise(rows):
-        row.close_to_next = row.is_too_close_to(following)
+        row.close_to_next = row.place is None and row.is_too_close_to(following)
     return rows[:count]
 
 
@@ -103,7 +108,8 @@ def everything(contest: Contest, standings: Standings) -> Iterator[list[Row]]:
 
 def _places(standings: Standings, order: str, start: int, count: int) -> list[Place]:
     ranking, stop = standings.ranking[order], start + count
-    unranked = standings.unranked[max(0, start - len(ranking)) : max(0, stop - len(ranking))]
+    rest = standings.unranked(order) if stop > len(ranking) else ranking[:0]
+    unranked = rest[max(0, start - len(ranking)) : max(0, stop - len(ranking))]
     return [
         *zip(
             standings.rank[order][ranking[start:stop]].tolist(),
@@ -157,6 +163,15 @@ def rows_for(
         _add_fit([row for row in rows if row.id < len(standings.listed)], standings)
     for row in rows if order == Order.BRADLEY_TERRY else ():
         row.rating = row.elo if row.bt is None else row.bt
+    if standings and standings.lists and order == Order.PLACE:
+        known = [row for row in rows if row.id < len(standings.listed)]
+        _fill(known, place=standings.lists.place[[row.id for row in known]])
+        size = int(standings.listed.sum())
+        for row in known:
+            row.placed_above = (size - (row.place or size)) / max(size - 1, 1)
+    if standings and order == contest.order and (boundaries := grades.parsed(contest.grades)):
+        for row in rows:
+            row.grade = grades.grade_of(boundaries, row.rank, len(standings.ranking[order]))
     return rows
 
 

@@ -7,13 +7,14 @@ import numpy as np
 from ratings.maths import bradley_terry
 from ratings.maths.averages import Liquidity
 from ratings.maths.bradley_terry import Fit
-from ratings.maths.certainty import Certainty, assess
+from ratings.maths.certainty import Certainty, assess, reliability
 from ratings.maths.elo import START
 from ratings.maths.log import Flags, Floats, Ints
 from ratings.models import Contest, ContestCounters, Job, Order, Rating
 from ratings.models.database import consistent_read, rows_of
 from ratings.results import competitors
 from ratings.results.cache import Cached, Snapshot
+from ratings.results.lists import Lists, average_places
 from ratings.voting import vote_log
 
 EQUAL_WITHIN = 1e-4
@@ -37,13 +38,18 @@ class Standings:
     """For each `Order`, the numbers of the listed items that have votes, best first."""
     rank: dict[str, Ints]
     """For each `Order`, every item's place from 1, or 0 if it has none. Equals share one."""
-    unranked: Ints
     components: int
     """How many sets the ranked items fall into, with no chain of votes between them."""
+    reliability: float | None
+    lists: Lists | None
+    """Where voters sort."""
 
     @property
     def votes(self) -> Ints:
         return self.wins + self.losses + self.ties
+
+    def unranked(self, order: str) -> Ints:
+        return np.flatnonzero(self.listed & (self.rank[order] == 0))
 
     @property
     def points(self) -> Floats:
@@ -68,9 +74,16 @@ def compute(contest: Contest, *, prior: bool = True) -> Standings:
     counts = wins + losses + ties
     ranked = np.flatnonzero(is_listed & (counts > 0))
     scores = {Order.ELO.value: elo, Order.BRADLEY_TERRY.value: fit.rating.round(6)}
-    ranking = {
-        by: ranked[np.argsort(-score[ranked], kind="stable")] for by, score in scores.items()
-    }
+    lists = None
+    if contest.is_sorted:
+        lists = average_places(contest, log.size, set(np.flatnonzero(is_listed).tolist()))
+    # Until somebody has a list, Elo stands in for it.
+    has_lists = lists is not None and not np.isnan(lists.place).all()
+    scores[Order.PLACE.value] = -lists.place if lists and has_lists else elo
+    ranking = {}
+    for by, score in scores.items():
+        scored = ranked[~np.isnan(score[ranked])]
+        ranking[by] = scored[np.argsort(-score[scored], kind="stable")]
     return Standings(
         listed=is_listed,
         elo=elo,
@@ -78,11 +91,12 @@ def compute(contest: Contest, *, prior: bool = True) -> Standings:
         losses=losses,
         ties=ties,
         fit=replace(fit, covariance=None),
-        certainty=assess(fit, log, is_listed),
+        certainty=assess(fit, log, is_listed, contest.aim_in_force(contest.counters.fixed_k)),
         liquidity=Liquidity.scaled_to(float(np.median(counts[ranked])) if len(ranked) else 0),
         ranking=ranking,
         rank={by: _ranks(numbers, scores[by]) for by, numbers in ranking.items()},
-        unranked=np.flatnonzero(is_listed & (counts == 0)),
+        reliability=reliability(fit, is_listed),
+        lists=lists,
         components=len(np.unique(fit.component[ranked])),
     )
 

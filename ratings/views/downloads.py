@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from django.http import HttpRequest, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
+WAIT_SECONDS = 5
+"""For the worker to bring a large contest's figures up to date."""
+
 _TYPES = {"csv": "text/csv; charset=utf-8", "json": "application/json"}
 
 

@@ -14,12 +14,11 @@ from ratings.models import Contest, Order, Status
 from ratings.results import competitors, history, leaderboard, search
 from ratings.results.standings import STANDINGS, Standings
 from ratings.views import access, link_preview, pages
-from ratings.views.downloads import attachment
+from ratings.views.downloads import WAIT_SECONDS, attachment
 from ratings.views.pages import error_page, is_htmx
 
 _PAGE_SIZE = 50
 _PROJECTED = 10
-_DOWNLOAD_WAIT_SECONDS = 5
 
 
 def with_standings(
@@ -36,7 +35,7 @@ def leaderboard_page(request: HttpRequest, slug: str) -> HttpResponse:
     contest = access.contest_with_results(request, slug)
     standings, context = with_standings(request, contest)
     order = request.GET.get("order", "")
-    order = order if order in Order.values else contest.order
+    order = order if order in (Order.ELO, Order.BRADLEY_TERRY) else contest.order
     if query := pages.search_text(request):
         found = leaderboard.placed(standings, order, search.find(contest, query))
         page = pages.paged(request, len(found), _PAGE_SIZE)
@@ -46,6 +45,7 @@ def leaderboard_page(request: HttpRequest, slug: str) -> HttpResponse:
         rows = leaderboard.page(contest, standings, order, pages.span(page).start, _PAGE_SIZE)
     context |= {"rows": rows, "page": page, "order": order, "query": query}
     context["shows_statistics"] = "statistics" in request.GET
+    context["shows_grades"] = contest.is_managed_by(request.user) if contest.grades else False
     context["most_matches"] = search.MOST_MATCHES
     return pages.page(request, "leaderboard.html", context)
 
@@ -88,7 +88,7 @@ def item_page(request: HttpRequest, slug: str, number: int) -> HttpResponse:
 @require_safe
 def download(request: HttpRequest, slug: str, file_format: str) -> HttpResponseBase:
     contest = access.contest_with_results(request, slug)
-    snapshot = STANDINGS.wait_for(contest, _DOWNLOAD_WAIT_SECONDS)
+    snapshot = STANDINGS.wait_for(contest, WAIT_SECONDS)
     if snapshot is None:
         return error_page(
             request, 503, _("The results are being worked out"), _("Try again shortly.")

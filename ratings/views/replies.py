@@ -67,6 +67,9 @@ def _sharing(contest: Contest) -> signing.Signer:
 def message(receipt: Receipt) -> str:
     if receipt.choice == Choice.SKIP:
         return _("Skipped.")
+    own = receipt.voter.sorting
+    if own and own.has_top and own.latest and receipt.result is Result.SAVED:
+        return _("Saved. Your top ten is ready.")
     if receipt.result is Result.UNDONE and not receipt.offers_again:
         return _("Undone. That pair will not come back.")
     if not receipt.moves:
@@ -108,7 +111,9 @@ def context(target: BallotTarget, receipt: Receipt, news: str) -> dict[str, Any]
         "contest": receipt.voter.contest,
         "message": said,
         "moves": moves,
-        "undo_seconds": undoing.UNDO_SECONDS,
+        "undo_seconds": undoing.SORTING_UNDO_SECONDS
+        if receipt.voter.contest.is_sorted
+        else undoing.UNDO_SECONDS,
         "undo_left": undoing.seconds_left(receipt.voter),
     }
 

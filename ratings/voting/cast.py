@@ -12,12 +12,13 @@ from django.db.models import F
 
 from ratings import rates
 from ratings.maths import elo
+from ratings.maths.pairing import Candidate
 from ratings.models import Choice, Contest, ContestCounters, Results, Vote, Voter
-from ratings.voting import sql, undoing
+from ratings.voting import sorting, sql, undoing
 from ratings.voting.ballots import Ballot, pack_ballots
 from ratings.voting.context import BallotItem, Side, VoterContext
 from ratings.voting.counting import will_count
-from ratings.voting.issuing import ballot_items, issue, own_items
+from ratings.voting.issuing import ballot_items, issue, note_rating, own_items
 
 AccessCheck = Callable[[Contest, bool], None]
 """Given the contest and whether the voter is invited, raises if they may not take part."""
@@ -124,7 +125,13 @@ def cast(
 
         barred = own_items(db, voter)
         sides = db.sides(voter, ballot)
-        if len(sides) < 2 or not barred.isdisjoint(sides) or voter.has_met_quota:
+        is_sorted = voter.contest.is_sorted
+        if (
+            len(sides) < 2
+            or not barred.isdisjoint(sides)
+            or voter.has_met_quota
+            or (is_sorted and not sorting.is_due(db, voter, ballot, barred))
+        ):
             return _with_pending_ballots(db, voter, Result.WITHDRAWN)
 
         voter.answered_at = time.time()
@@ -138,13 +145,15 @@ def cast(
             voter.exposure.judged(ballot.left, ballot.right, choice)
         after = _append(db, voter, ballot, choice, sides)
         moves = _moves(db, voter, ballot, choice, sides, after) if after and _reveals(voter) else ()
+        if is_sorted:
+            sorting.answered(db, voter, ballot, choice)
 
         issued_before = voter.last_serial
         items = issue(db, voter, barred)
         db.save_voter(voter, counted_votes=int(after is not None))
     # With nothing new to issue, the reply still holds the ballot that comes next.
     new_ballots = [
-        held for held in voter.pending_ballots if held.serial > issued_before
+        held for held in voter.answerable_ballots if held.serial > issued_before
     ] or voter.pending_ballots[:1]
     return Receipt(Result.SAVED, voter, items, new_ballots, choice, moves)
 
@@ -200,12 +209,15 @@ def _append(
         right.competitor: other.moved(right_elo, 2 - choice, vote_id),
     }
     db.save_ratings(voter.contest.pk, voter.counters.generation, moved)
+    for item, side in sides.items():
+        rating = moved[side.competitor]
+        note_rating(voter, Candidate(item, rating.elo, rating.votes))
     return left_elo, right_elo
 
 
 def _reveals(voter: VoterContext) -> bool:
-    """Whether a counted vote is answered with its items' ratings."""
-    return voter.contest.results == Results.LIVE
+    """Whether a counted vote is answered with its items' ratings. A sorter must be free to undo."""
+    return voter.contest.results == Results.LIVE and not voter.contest.is_sorted
 
 
 def _moves(
@@ -245,6 +257,8 @@ def undo(slug: str, key: str, token: str, check_access: AccessCheck) -> Receipt:
         if not vote.undone:
             if is_closed or not undoing.take_back(db, voter, vote):
                 return _with_pending_ballots(db, voter, Result.TOO_LATE)
+            if voter.contest.is_sorted and vote.ballot:
+                sorting.undone(db, voter, vote.ballot)
             if not (vote.moved_ratings and _reveals(voter)):
                 voter.last_serial += 1
                 voter.pending_ballots.insert(0, Ballot(voter.last_serial, *vote.items, vote.random))
@@ -252,6 +266,20 @@ def undo(slug: str, key: str, token: str, check_access: AccessCheck) -> Receipt:
         receipt = _with_pending_ballots(db, voter, Result.UNDONE)
     receipt.offers_again = any((b.left, b.right) == vote.items for b in receipt.new_ballots[:1])
     return receipt
+
+
+def place_again(slug: str, key: str, item: int) -> None:
+    """Take an item off a voter's list, so that their next ballots place it afresh."""
+    with sql.writing() as db:
+        voter = _found(db.lock_voter(slug, key))
+        if (
+            voter.id
+            and voter.contest.is_sorted
+            and not (voter.contest.is_closed or voter.has_met_quota)
+        ):
+            voter.refilled_at = rates.VOTES.spend(voter.refilled_at, time.time())
+            sorting.place_again(db, voter, item, own_items(db, voter))
+            db.save_voter(voter)
 
 
 def _found(voter: VoterContext | None, token: str = "") -> VoterContext:
@@ -286,4 +314,4 @@ def _with_pending_ballots(db: sql.Statements, voter: VoterContext, result: Resul
         voter.first_ballots = voter.pending_ballots.copy()
     elif voter.pending_ballots != before:
         db.save_voter(voter)
-    return Receipt(result, voter, items, voter.pending_ballots)
+    return Receipt(result, voter, items, voter.answerable_ballots)

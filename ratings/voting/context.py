@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
+from ratings.maths import pairing
 from ratings.maths.elo import START, Outcome
 from ratings.maths.exposure import ExposureCounts
-from ratings.models import Contest, Pairing, Rating, ShownFile
+from ratings.maths.sorting import Sorting
+from ratings.models import Contest, Rating, ShownFile
 from ratings.models.database import rows_of
 from ratings.voting import ballots
 from ratings.voting.ballots import Ballot
@@ -108,10 +110,19 @@ class VoterContext:
     first_ballots: list[Ballot] = field(default_factory=list)
     exposure: ExposureCounts = field(default_factory=ExposureCounts)
 
+    # Where the voter sorts, once `voting.sorting` has loaded their list.
+    sorting: Sorting | None = None
+    step: int = 0
+    branches: dict[Ballot, list[str]] = field(default_factory=dict)
+    """The ballots that may come next, each with the choices that lead to it."""
+
     @property
-    def pairs_adaptively(self) -> bool:
-        # With a fixed K, close pairs rank worse than random ones.
-        return self.contest.pairing == Pairing.ADAPTIVE and self.counters.fixed_k is None
+    def pairing_aim(self) -> pairing.Aim:
+        return pairing.Aim(self.contest.aim_in_force(self.counters.fixed_k))
+
+    @property
+    def answerable_ballots(self) -> list[Ballot]:
+        return self.pending_ballots[:1] if self.contest.is_sorted else self.pending_ballots
 
     @property
     def has_met_quota(self) -> bool:

@@ -10,6 +10,7 @@ from ratings.maths import pairing
 from ratings.maths.pairing import Candidate, Matchmaker, Pair
 from ratings.models import Results
 from ratings.models.database import batches
+from ratings.voting import sorting
 from ratings.voting.ballots import Ballot
 from ratings.voting.context import BallotItem, VoterContext
 from ratings.voting.sql import Statements
@@ -25,7 +26,7 @@ _SPARSE = 20
 
 
 class _Pool(NamedTuple):
-    made_for: tuple[int, int, bool]
+    made_for: tuple[int, int, str]
     expires: float
     items: list[int]
     """Chosen without regard to ratings."""
@@ -48,6 +49,8 @@ def own_items(db: Statements, voter: VoterContext) -> set[int]:
 
 def issue(db: Statements, voter: VoterContext, barred: set[int]) -> dict[int, BallotItem]:
     """Withdraw ballots that no longer hold, add new ones, and return the items of all."""
+    if voter.contest.is_sorted:
+        return ballot_items(db, voter, sorting.issue(db, voter, barred))
     quota = voter.contest.quota
     wanted = PENDING_BALLOTS if quota is None else max(0, min(PENDING_BALLOTS, quota - voter.votes))
     if wanted < PENDING_BALLOTS:
@@ -80,6 +83,11 @@ def ballot_items(db: Statements, voter: VoterContext, numbers: set[int]) -> dict
         found |= db.ballot_items(voter, missing)
         _items.update({(stamp, number): item for number, item in found.items()})
     return found
+
+
+def note_rating(voter: VoterContext, rated: Candidate) -> None:
+    if pool := _pools.get(voter.contest.pk):
+        pool.matchmaker.rated(rated)
 
 
 def _next_pair(db: Statements, voter: VoterContext, barred: set[int]) -> Pair | None:
@@ -117,7 +125,7 @@ def _next_pair(db: Statements, voter: VoterContext, barred: set[int]) -> Pair | 
 
 def _pool(db: Statements, voter: VoterContext) -> _Pool:
     made_for, now = (
-        (voter.counters.items_stamp, voter.counters.generation, voter.pairs_adaptively),
+        (voter.counters.items_stamp, voter.counters.generation, voter.pairing_aim),
         time.monotonic(),
     )
     pool = _pools.get(voter.contest.pk)
@@ -127,8 +135,10 @@ def _pool(db: Statements, voter: VoterContext) -> _Pool:
     matchmaker = Matchmaker(
         candidates,
         field_size=voter.counters.active_items,
-        adaptive=voter.pairs_adaptively,
+        aim=voter.pairing_aim,
         leaders=leaders,
+        rng=_rng,
+        earlier=pool.matchmaker if pool else None,
     )
     if len(_pools) > _MOST_POOLS:
         _pools.clear()

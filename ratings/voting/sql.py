@@ -115,6 +115,11 @@ _JUDGED = f"""
     WHERE EXISTS ({_JUDGED_PAIR} AND left_item = ? AND right_item = opponents.column1)
         OR EXISTS ({_JUDGED_PAIR} AND right_item = ? AND left_item = opponents.column1)"""
 
+_OWN_STEPS = "FROM ratings_sortingstep WHERE contest_id = ? AND voter = ?"
+_ADD_STEP = """
+    INSERT INTO ratings_sortingstep (contest_id, voter, step, ballot, state)
+    VALUES (?, ?, ?, ?, ?)"""
+
 
 @lru_cache(maxsize=8)
 def _save_ratings(count: int) -> str:
@@ -271,3 +276,16 @@ class Statements:
             (voter.contest.pk, voter.counters.generation, count),
         )
         return [number for (number,) in rows]
+
+    def sorting_steps(self, voter: VoterContext, count: int) -> list[Row]:
+        """The latest first, each as its step, its ballot and its state."""
+        sql = f"SELECT step, ballot, state {_OWN_STEPS} ORDER BY step DESC LIMIT ?"
+        return self._rows(sql, (voter.contest.pk, voter.id, count))
+
+    def add_sorting_step(self, voter: VoterContext, ballot: int, state: bytes, keep: int) -> None:
+        own = voter.contest.pk, voter.id
+        self._run(f"DELETE {_OWN_STEPS} AND step <= ?", (*own, voter.step - keep))
+        self._run(_ADD_STEP, (*own, voter.step, ballot, state))
+
+    def drop_sorting_step(self, voter: VoterContext, step: int) -> None:
+        self._run(f"DELETE {_OWN_STEPS} AND step = ?", (voter.contest.pk, voter.id, step))

@@ -12,7 +12,7 @@ from ratings.errors import Refusal
 from ratings.jobs import lease
 from ratings.jobs.progress import Activity, Progress, no_progress
 from ratings.jobs.throttle import Throttle
-from ratings.models import Contest, ContestCounters, MatchHistory, Rating, Status
+from ratings.models import Contest, ContestCounters, MatchHistory, Rating, SortingStep, Status
 from ratings.models.database import id_list, locked, rows_of
 from ratings.storage import space
 from ratings.voting.counting import STAGED
@@ -78,6 +78,7 @@ class StagedChange:
     def discard_votes(self) -> None:
         """For a contest that is being erased."""
         self.delete(self.contest.votes.all())
+        self.delete(SortingStep.objects.filter(contest=self.contest))
         self.delete(self.contest.voters.all())
         self.discard_ratings(keep=None)
 

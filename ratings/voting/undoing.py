@@ -12,9 +12,13 @@ from ratings.voting.sql import Statements
 UNDO_SECONDS = 15
 UNDO_LATER_VOTES = 1000
 """Undo replays the votes since while it holds the contest's lock, so their number is bounded."""
+SORTING_UNDO_SECONDS = 24 * 3600
+"""For a page's timer. Sorting sets no limit of time."""
 
 
 def seconds_left(voter: VoterContext) -> float:
+    if voter.contest.is_sorted:
+        return SORTING_UNDO_SECONDS if voter.undoable else 0.0
     return max(0.0, voter.answered_at + UNDO_SECONDS - time.time()) if voter.undoable else 0.0
 
 

@@ -19,7 +19,7 @@ class Keys {
     // One click leaves the focus in an embed for good, while its reader moves on to the page around it.
     if (this.#embedded && !document.querySelector(":hover, :focus-visible")) return;
     if (key.startsWith("arrow") && (event.shiftKey || this.#scrolls(event.target, /up|down/.test(key)))) return;
-    const [first, second] = this.ballots.querySelectorAll(".side");
+    const [first, second] = this.ballots.querySelectorAll(".ballot .side");
     return (first && first.offsetTop < second.offsetTop ? Keys.#STACKED : Keys.#BESIDE)[key];
   }
 

@@ -33,7 +33,7 @@ class Pictures {
   }
 
   #mark(image, state) {
-    const form = image.closest(".ballot");
+    const form = image.closest("form");
     image.closest(".choice").dataset.picture = state;
     // Unlike `disabled`, this keeps the keyboard's place.
     for (const button of form.querySelectorAll("[name=choice]:not([value=skip])")) {

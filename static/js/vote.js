@@ -45,6 +45,8 @@
   }
 
   function swapIn(html) {
+    // Every reply brings all the branches that hold.
+    for (const branch of ballots.querySelectorAll(".branch")) branch.remove();
     htmx.swap(ballots, html, { swapStyle: "beforeend", settleDelay: 0 });
     tidy();
   }
@@ -79,6 +81,17 @@
     const waiting = outbox.entries;
     const spent = waiting.map((entry) => entry.values.ballot);
     forms().filter((form) => spent.includes(tokenOf(form))).forEach((form) => form.remove());
+    // Where the next ballot depends on the answer, the page holds a branch for each.
+    for (const { path, values } of waiting) {
+      const branch = path === "vote/" && ballots.querySelector(`.branch[data-after="${values.ballot}"][data-choices~="${values.choice}"]`);
+      if (branch && !spent.includes(tokenOf(branch))) Object.assign(branch, { className: "ballot", inert: false });
+    }
+    // A voter who sorts can undo one answer after another, and the server says which is next.
+    const { undo } = byId("tally").dataset;
+    if (undo !== undefined && !waiting.length) {
+      undoForm.elements.ballot.value = undo;
+      offerUndo(undo ? Number(area.dataset.undoSeconds) : 0);
+    }
     area.classList.toggle("undoing", waiting.some((entry) => entry.path === "undo/"));
     area.classList.toggle("sending", waiting.length > 0);
     area.classList.toggle("failing", outbox.failing);

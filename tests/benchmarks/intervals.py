@@ -10,21 +10,15 @@ import numpy as np
 
 from ratings.maths import strengths
 from ratings.maths.bradley_terry import NoFit, fit, ratings
-from ratings.maths.certainty import assess
+from ratings.maths.certainty import assess, reliability
 from ratings.maths.elo import START
-from tests.benchmarks.winners import (
-    error,
-    heading,
-    normal,
-    pairs_wrong,
-    print_tables,
-    row,
-    skewed,
-    top_found,
-)
+from ratings.maths.pairing import top_size
+from tests.benchmarks.aims import by_elo, by_fit, normal, pairs_wrong, skewed, top_found
+from tests.benchmarks.tables import error, heading, print_tables, row, share_of
 from tests.maths.logs import llmfao
 from tests.simulation import simulate
 
+AIMS = ("winners", "order")
 DEVIATIONS = (100, 200, 400)
 COVERAGE_COLUMNS = "Votes", "Runs", "Ratings held", "Of the top ten", "Ranks held", "Margin"
 
@@ -39,10 +33,6 @@ def contests(field, votes, seeds, **options):
 def analysed(log):
     result = fit(log)
     return result, assess(result, log, np.arange(log.size) > 0)
-
-
-def share_of(seeds, share):
-    return seeds[: max(2, round(len(seeds) * share))]
 
 
 def held(truth, log):
@@ -72,14 +62,16 @@ def coverage_rows(names, field, checkpoints, seeds, **options):
 
 
 def coverage(seeds):
-    heading("Items", "Deviation", *COVERAGE_COLUMNS)
-    for size, checkpoints in [(100, (500, 2000, 8000)), (300, (1600,))]:
-        for deviation in DEVIATIONS:
-            coverage_rows([str(size), str(deviation)], normal(size, deviation), checkpoints, seeds)
+    heading("Aim", "Items", "Deviation", *COVERAGE_COLUMNS)
+    for aim in AIMS:
+        for size, checkpoints in [(100, (500, 2000, 8000)), (300, (1600,))]:
+            for deviation in DEVIATIONS:
+                names, field = [aim, str(size), str(deviation)], normal(size, deviation)
+                coverage_rows(names, field, checkpoints, share_of(seeds, 0.25), aim=aim)
 
 
 def awkward(seeds):
-    heading("Setting", *COVERAGE_COLUMNS)
+    heading("Setting", "Aim", *COVERAGE_COLUMNS)
     for name, field, votes, share, options in [
         ("10 items", normal(10, 200), 200, 1, {}),
         ("2,000 items", normal(2000, 200), 20_000, 0.05, {}),
@@ -88,75 +80,77 @@ def awkward(seeds):
         ("Deviation 800", normal(100, 800), 2000, 1, {}),
         ("A few far ahead", skewed(1), 2000, 1, {}),
         ("A few far behind", skewed(-1), 2000, 1, {}),
-        ("Random pairing", normal(100, 200), 2000, 1, {"adaptive": False}),
         ("A fifth click at random", normal(100, 200), 2000, 1, {"careless": 0.2}),
     ]:
-        coverage_rows([name], field, [votes], share_of(seeds, share), **options)
+        for aim in AIMS:
+            own_seeds = share_of(seeds, share / 2)
+            coverage_rows([name, aim], field, [votes], own_seeds, aim=aim, **options)
 
 
-def true_shares(truth, by_item, top_size):
-    board = np.nan_to_num(by_item[1:], nan=START)
-    return top_found(truth, board, top_size), 1 - pairs_wrong(truth, board)
+def share_right(truth, run, votes, aim):
+    """Of the top, or of the pairs, in the order that the aim's leaderboard starts with."""
+    board = (by_fit if aim == "order" else by_elo)(run, votes)
+    places = top_size(len(truth))
+    return top_found(truth, board, places) if aim == "winners" else 1 - pairs_wrong(truth, board)
 
 
-def settled(seeds):
-    kinds = "claimed", "true", "true by Elo"
-    columns = [f"{measure}, {kind}" for measure in ("Top", "Order") for kind in kinds]
-    heading("Items", "Deviation", "Votes", *columns)
-    for size, deviation, checkpoints in [
-        (10, 200, (50, 200)),
-        (100, 100, (2000,)),
-        (100, 200, (500, 2000, 4000)),
-        (100, 400, (2000,)),
-        (300, 200, (1600,)),
+def claim(log, aim):
+    """What "Enough votes?" says: the share that is right, and the votes that it asks for."""
+    result = fit(log)
+    sure = assess(result, log, np.arange(log.size) > 0, aim)
+    if aim == "winners":
+        return sure.top_settled, sure.more_for_top
+    return sure.order_settled, sure.more_for_order
+
+
+def enough(seeds):
+    """Check the claim, then collect the votes that were asked for and see what is reached."""
+    columns = "Claimed", "True", "Forecasts", "Median asked", "True after half", "After all"
+    heading("Aim", "Items", "Deviation", "Votes", *columns)
+    for aim, size, deviation, votes, share in [
+        ("winners", 10, 200, 100, 1),
+        ("winners", 30, 200, 300, 0.5),
+        ("winners", 100, 200, 500, 0.5),
+        ("winners", 100, 200, 1200, 0.5),
+        ("winners", 100, 100, 2000, 0.25),
+        ("winners", 100, 400, 400, 0.5),
+        ("winners", 300, 200, 1600, 0.25),
+        ("order", 30, 200, 200, 0.25),
+        ("order", 100, 200, 500, 0.1),
+        ("order", 100, 100, 2000, 0.1),
+        ("order", 100, 400, 400, 0.1),
+        ("random", 100, 200, 1000, 0.1),
     ]:
-        results = {votes: [] for votes in checkpoints}
-        field = normal(size, deviation)
-        for truth, run in contests(field, max(checkpoints), seeds, checkpoints=checkpoints):
-            for votes in checkpoints:
-                result, sure = analysed(run.log[:votes])
-                true = [
-                    true_shares(truth, r, sure.top_size) for r in (result.rating, run.elo[votes])
-                ]
-                results[votes].append([(sure.top_settled, sure.order_settled), *true])
-        for votes, shares in results.items():
-            means = np.mean(shares, axis=0).T.flat
-            row(str(size), str(deviation), f"{votes:,}", *(f"{mean:.3f}" for mean in means))
+        now, later, own_seeds = [], [], share_of(seeds, share)
+        early = contests(normal(size, deviation), votes, own_seeds, aim=aim)
+        for seed, (truth, run) in zip(own_seeds, early, strict=True):
+            claimed, more = claim(run.log, aim)
+            now.append((claimed, share_right(truth, run, votes, aim)))
+            if more:
+                # The same seed repeats the early votes, then carries on.
+                stops = votes + more // 2, votes + more
+                run = simulate(truth, stops[1], seed, aim=aim, checkpoints=stops)
+                later.append((more, *(share_right(truth, run, stop, aim) for stop in stops)))
+        more, half, whole = np.transpose(later)
+        row(
+            *(aim, str(size), str(deviation), f"{votes:,}"),
+            *(f"{mean:.3f}" for mean in np.mean(now, axis=0)),
+            *(f"{len(more)} of {len(now)}", f"{np.median(more):,.0f}"),
+            *(f"{half.mean():.3f}", f"{whole.mean():.3f} ± {error(whole):.3f}"),
+        )
 
 
-def forecast(seeds):
-    """Collect the votes that were asked for, and half as many, and see what was truly reached."""
-    columns = "Goal", "Forecasts", "Median asked", "True share after half", "After all"
-    heading("Items", "Deviation", "Pairing", "Asked at", *columns)
-    seeds = share_of(seeds, 0.25)
-    for size, deviation, adaptive, votes in [
-        (30, 200, True, 200),
-        (100, 100, True, 2000),
-        (100, 200, True, 500),
-        (100, 400, True, 400),
-        (100, 200, False, 1000),
-        (300, 200, True, 1600),
-    ]:
-        results = {"Top": [], "Order": []}
-        early = contests(normal(size, deviation), votes, seeds, adaptive=adaptive)
-        for seed, (truth, run) in zip(seeds, early, strict=True):
-            _, sure = analysed(run.log)
-            asked = sure.more_for_top, sure.more_for_order
-            # The same seed repeats the early votes, then carries on.
-            total = votes + max(more or 0 for more in asked)
-            log = simulate(truth, total, seed, adaptive=adaptive).log
-            for which, (goal, more) in enumerate(zip(results, asked, strict=True)):
-                if more:
-                    fits = [fit(log[: votes + extra]) for extra in (more // 2, more)]
-                    reached = [true_shares(truth, f.rating, sure.top_size)[which] for f in fits]
-                    results[goal].append((more, *reached))
-        setting = str(size), str(deviation), "Adaptive" if adaptive else "Random", f"{votes:,}"
-        for goal, forecasts in results.items():
-            more, half, whole = np.reshape(forecasts, (-1, 3)).T
-            if len(more) > 1:
-                counts = f"{len(more)} of {len(seeds)}", f"{np.median(more):,.0f}"
-                shares = f"{half.mean():.3f}", f"{whole.mean():.3f} ± {error(whole):.3f}"
-                row(*setting, goal, *counts, *shares)
+def reliabilities(seeds):
+    """Under `order`. The truth is the squared correlation of the fit with the true ratings."""
+    heading("Deviation", "Votes an item", "Reported", "True")
+    for deviation, each in [(200, 5), (200, 10), (200, 20), (100, 10), (50, 10), (400, 10)]:
+        results = []
+        field, own_seeds = normal(100, deviation), share_of(seeds, 0.25)
+        for truth, run in contests(field, 100 * each, own_seeds, aim="order"):
+            result = fit(run.log)
+            true = np.corrcoef(truth, result.rating[1:])[0, 1] ** 2
+            results.append((reliability(result, np.arange(101) > 0), true))
+        row(str(deviation), str(each), *(f"{mean:.3f}" for mean in np.mean(results, axis=0)))
 
 
 def large(seeds):
@@ -199,4 +193,4 @@ def plain(seeds):
 
 
 if __name__ == "__main__":
-    print_tables(__doc__, coverage, awkward, plain, real, large, settled, forecast)
+    print_tables(__doc__, coverage, awkward, plain, real, large, enough, reliabilities)

@@ -8,10 +8,11 @@ import random
 import numpy as np
 from scipy.stats import spearmanr
 
-from tests.benchmarks.winners import FIRST_SEED, STANDARD, cells, heading, measure, row
+from tests.benchmarks.aims import STANDARD, cells, measure
+from tests.benchmarks.tables import FIRST_SEED, heading, row
 from tests.simulation import Site, honest
 
-SEEDS = range(FIRST_SEED, FIRST_SEED + 200)
+SEEDS = range(FIRST_SEED, FIRST_SEED + 100)
 
 # How many visits, with how many answers each, and whether those are votes.
 WATCHERS = {
@@ -51,7 +52,8 @@ def leak(size, seed, visits, answers, votes, **options):
 
 
 def leaks():
-    modes = {"live": {}, "hidden": {"hidden": True}, "random pairs": {"adaptive": False}}
+    modes = {"live": {}, "random pairs": {"aim": "random"}}
+    modes |= {f"{aim}, hidden": {"hidden": True, "aim": aim} for aim in ("winners", "order")}
     heading("Watcher", *(f"{size} items, {mode}" for size in (30, 100) for mode in modes))
     for name, watcher in WATCHERS.items():
         means = [

@@ -46,6 +46,10 @@ def test_it_changes_what_is_named_and_prints_everything(contest):
         ("closes_at=2020-01-01T10:00", "That time has passed"),
         ("closes_at=01/02/2040", "Write it as"),
         ("fixed_k=0", "fixed_k: Ensure"),
+        ("aim=best", "Choose from: winners, order, sort, random"),
+        ("pairing=close", "Choose from: adaptive, random"),
+        ("order=place", "average place if voters sort"),
+        ("grades=A=10, B=5", "best first"),
         ("slug=other", "already exists"),
     ],
 )
@@ -68,3 +72,19 @@ def test_it_has_the_consequences_that_the_settings_page_has(contest):
     assert configure(slug=slug)["state"] == "closed"
     assert configure("state=open", slug=slug)["closes_at"] == ""
     assert not reloaded(contest).is_closed
+
+
+def test_an_aim_brings_its_official_order_unless_another_is_chosen(contest):
+    def aimed(*changes):
+        printed = configure(*changes)
+        assert configure(*(f"{name}={value}" for name, value in printed.items())) == printed
+        return printed["aim"], printed["order"], printed["pairing"]
+
+    assert aimed() == ("winners", "elo", "adaptive")
+    assert aimed("aim=sort") == aimed("pairing=adaptive") == ("sort", "place", "adaptive")
+    with pytest.raises(CommandError, match="average place if voters sort"):
+        configure("order=bt")
+    assert aimed("pairing=Random") == ("random", "elo", "random")
+    assert aimed("pairing=adaptive") == ("winners", "elo", "adaptive")
+    assert aimed("aim=order") == ("order", "bt", "adaptive")
+    assert aimed("order=elo") == aimed("quota=5") == ("order", "elo", "adaptive")

@@ -50,7 +50,7 @@ def populate(site):
     manage(
         "photos/settings/",
         **{"title": "Photos", "question": "Which?", "access": "invited", "results": "live"},
-        **{"pairing": "adaptive", "order": "elo", "closes_at": "2999-01-02T03:04"},
+        **{"aim": "winners", "order": "elo", "closes_at": "2999-01-02T03:04"},
     )
     manage("photos/share/", names="Guest 1\nGuest 2\nGuest 3")
     invitees = [Visitor(site.client(), link) for link in _invitations(owner).values()]
@@ -66,6 +66,12 @@ def populate(site):
 
     voter = site.visitor("drinks")
     assert result_of(voter.vote()) == "SAVED"
+    site.add_list("films", 12).run("configure", "films", "aim=sort")
+    sorter = site.visitor("films")
+    for choice in ("tie", "skip"):
+        sorter.vote(choice)
+    while sorter.pending_ballots:
+        sorter.prefer(str)
     site.run("backup", "backup.zip")
     seen = observe(site, owner)
     site.stop()
@@ -92,6 +98,9 @@ def observe(site, owner):
             "votes": get(f"/manage/{slug}/votes.json?all").json(),
             "pictures": {at: hashlib.sha256(get(at).content).hexdigest() for at in pictures},
         }
+    # The earliest samples have no contest in which voters sort.
+    if (films := owner.get(f"{site.url}/c/films/leaderboard.json")).status_code != 404:
+        seen["films"] = {row["title"]: row["average_place"] for row in films.json()}
     return seen
 
 

@@ -9,10 +9,13 @@ from pytest import approx
 
 from ratings.maths import posterior
 from ratings.maths.bradley_terry import fit
-from ratings.maths.certainty import assess, too_close, win_chances
+from ratings.maths.certainty import assess, reliability, too_close, win_chances
 from ratings.maths.elo import Outcome, expected
 from ratings.maths.log import Log
+from ratings.maths.planning import plan_for
+from tests.benchmarks.aims import measure, normal
 from tests.maths.logs import logs, random_pairs, round_robin
+from tests.simulation import simulate
 
 
 def assessed(log, among=None):
@@ -156,3 +159,27 @@ def test_places_are_too_close_while_the_gap_is_within_its_margin():
     assert too_close(1597, 30, 1500, 40)
     assert too_close(1500, 40, 1597, 30)
     assert not too_close(1599, 30, 1500, 40)
+
+
+@pytest.mark.parametrize("deviation", [50, 200])
+def test_close_pairs_do_not_flatter_the_reliability(deviation):
+    gaps = []
+    for seed in range(12):
+        truth = np.random.default_rng(seed).normal(1500, deviation, 60)
+        fitted = fit(simulate(truth, 900, seed, aim="order").log)
+        true = np.corrcoef(truth, fitted.rating[1:])[0, 1] ** 2
+        gaps.append(reliability(fitted, np.arange(61) > 0) - true)
+    assert -0.1 < np.mean(gaps) < 0.02
+
+
+@pytest.mark.parametrize("aim", ["winners", "order", "random"])
+def test_the_votes_that_are_planned_reach_the_goal(aim):
+    plan, seeds = plan_for(aim, 40), range(20 if aim == "winners" else 8)
+    top, wrong, _ = measure(normal(40, 200), [plan.votes], seeds, plan.top or 1, aim=aim).mean(0)[0]
+    assert (top if plan.top else 1 - wrong) == approx(0.9, abs=0.04 if plan.top else 0.015)
+
+
+def test_a_plan_shares_its_votes_among_the_invited_but_never_repeats_a_pair():
+    assert plan_for("winners", 300, invited=40)[:4] == (3700, 40, 93, 10)
+    assert plan_for("order", 5, invited=2)[:3] == (85, 9, 10)
+    assert [plan_for(aim, 0).votes for aim in ("winners", "order", "sort")] == [0, 0, 0]

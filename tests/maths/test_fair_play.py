@@ -13,7 +13,7 @@ from ratings.maths.fair_play import Kind, Reason, check_voters
 from ratings.maths.log import Log
 from ratings.maths.side_bias import left_bias
 from tests.shared_data import shared
-from tests.simulation import Scene, at_random
+from tests.simulation import Scene, at_random, panel
 
 HALL, OWN = 0, 1
 
@@ -180,3 +180,19 @@ def test_left_bias_at_the_extremes():
     nothing = left_bias(Log.of(4, []), ratings)
     assert nothing.low < 0.01 and nothing.share == 0.5 and nothing.high > 0.99
     assert left_bias(Log.of(4, [(1, 2, 2), (2, 1, 2)] * 15), ratings).low > 0.8
+
+
+@pytest.mark.parametrize("size", [30, 100])
+def test_a_judge_who_tosses_a_coin_among_five_colleagues_is_flagged(size):
+    checks = [panel(size, seed, aim="order") for seed in range(20)]
+    flagged = np.array([[who in each.reasons for who in range(6)] for each in checks])
+    assert flagged[:, 0].mean() >= 0.8
+    assert flagged[:, 1:].mean() <= 0.02
+    assert {each.reasons[0].kind for each in checks if 0 in each.reasons} >= {Kind.GUESSING}
+
+
+def test_infit_is_squared_surprise_over_its_expectation():
+    # The favourite should win ten times in eleven. Voter 0 sees it lose once in two.
+    log, voter = Log.of(2, [(0, 1, 2), (0, 1, 0), (0, 1, 2)]), np.array([0, 0, 1])
+    checks = check_voters(log, voter, np.zeros(3), np.array([1700.0, 1300]), np.full(3, -1))
+    np.testing.assert_allclose(checks.infit, [(1 + 100) / 20, 1 / 10, np.nan])

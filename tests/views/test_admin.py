@@ -46,7 +46,7 @@ def test_editing_retiring_and_deleting_items_keeps_the_log_whole(contest, admin_
 
 def test_a_contest_can_be_added_changed_and_deleted(owner, owner_client):
     fields = {"title": "New", "slug": "new", "question": "?", "state": "open", "access": "public"}
-    fields |= {"results": "live", "pairing": "random", "order": "elo"}
+    fields |= {"results": "live", "aim": "random", "order": "elo"}
     assert owner_client.get("/admin/ratings/contest/add/").status_code == 200
     owner_client.post("/admin/ratings/contest/add/", fields)
     made = Contest.objects.get(owner=owner)

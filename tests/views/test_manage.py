@@ -24,7 +24,7 @@ SETTINGS = {
     "question": "Which?",
     "access": "public",
     "results": "live",
-    "pairing": "adaptive",
+    "aim": "winners",
     "order": "elo",
 }
 

@@ -51,9 +51,9 @@ def test_a_skip_changes_no_rating_and_spends_its_pair():
     assert reloaded(contest).counters.votes == 0
 
 
-@pytest.mark.parametrize("pairing", ["adaptive", "random"])
-def test_a_voter_meets_every_pair_exactly_once(pairing):
-    voter, seen = visit(make_contest(9, pairing=pairing)), []
+@pytest.mark.parametrize("aim", ["winners", "order", "random"])
+def test_a_voter_meets_every_pair_exactly_once(aim):
+    voter, seen = visit(make_contest(9, aim=aim)), []
     while voter.pending_ballots:
         seen.append(voter.pending_ballots[0].pair)
         voter.vote()

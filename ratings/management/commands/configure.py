@@ -9,17 +9,20 @@ from ratings.editing import contests
 from ratings.editing.forms import SettingsForm
 from ratings.errors import quoted
 from ratings.management.base import FacemashCommand, existing_contest
+from ratings.models import Aim
 from ratings.voting import corrections
 
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
 class _Form(SettingsForm):
+    pairing = forms.ChoiceField(choices=[("adaptive", ""), ("random", "")])
+
     class Meta(SettingsForm.Meta):
         fields = ["slug", "state", *SettingsForm.Meta.fields]
 
 
-_NAMES = [*_Form.Meta.fields, "fixed_k"]
+_NAMES = [*_Form.Meta.fields, "fixed_k", "pairing"]
 
 
 class Command(FacemashCommand):
@@ -32,6 +35,8 @@ class Command(FacemashCommand):
     def handle(self, *, slug: str, changes: list[str], **options: Any) -> None:
         contest = existing_contest(slug)
         given = dict(map(_parsed, changes))
+        if "pairing" in given:
+            given["aim"] = _aim_with(given.pop("pairing"), given.get("aim", contest.aim))
         form = _Form(given, instance=existing_contest(slug))
         form.fields = {name: form.fields[name] for name in given}
         if not form.is_valid():
@@ -44,8 +49,14 @@ class Command(FacemashCommand):
         if new:
             contests.update(contest, new)
         settings = vars(contest) | {"state": contest.current_state, "fixed_k": fixed_k}
+        settings["pairing"] = "random" if contest.aim == Aim.RANDOM else "adaptive"
         for name in _NAMES:
             self.stdout.write(f"{name}={_printed(settings[name])}")
+
+
+def _aim_with(pairing: str | bool, aim: str | bool) -> str | bool:
+    """`pairing` says only whether the aim is random."""
+    return Aim.RANDOM if pairing == "random" else Aim.WINNERS if aim == Aim.RANDOM else aim
 
 
 def _parsed(change: str) -> tuple[str, str | bool]:

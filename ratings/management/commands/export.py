@@ -7,12 +7,13 @@ from django.core.management import CommandError
 
 from ratings.exports.items import items_file
 from ratings.exports.leaderboard import leaderboard_file
+from ratings.exports.voters import voters_file
 from ratings.exports.votes import left_behind, votes_file
 from ratings.management.base import FacemashCommand, existing_contest
 from ratings.maths.bradley_terry import NoFit, Obstacle
 from ratings.models import Contest
 from ratings.models.database import consistent_read
-from ratings.results import competitors, standings
+from ratings.results import audit, competitors, standings
 from ratings.wording import listed
 
 _OBSTACLES = {
@@ -24,11 +25,13 @@ _OBSTACLES = {
 
 
 class Command(FacemashCommand):
-    help = "Write a leaderboard, freshly computed, or the votes or items to standard output."
+    help = (
+        "Write a leaderboard, freshly computed, or the votes, items or voters to standard output."
+    )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("slug")
-        parser.add_argument("what", choices=["leaderboard", "votes", "items"])
+        parser.add_argument("what", choices=["leaderboard", "votes", "items", "voters"])
         parser.add_argument("--format", choices=["csv", "json"], default="csv")
         parser.add_argument("--prior", choices=["none"], help="the plain Bradley–Terry fit")
         parser.add_argument("--all", action="store_true", help="also skips and void votes")
@@ -41,6 +44,8 @@ class Command(FacemashCommand):
         with self.progress() as progress:
             if what == "items":
                 pieces = items_file(contest, options["format"])
+            elif what == "voters":
+                pieces = voters_file(contest, audit.compute(contest), options["format"])
             elif what == "votes":
                 for note in left_behind(contest):
                     self.stderr.write(note, style_func=str)

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 from ratings import tasks
 from ratings.editing import contests
 from ratings.editing.forms import NewContestForm, SettingsForm
-from ratings.models import Contest, Job, State
+from ratings.models import Aim, Contest, Job, Order, State
 from ratings.results import cache
 from ratings.views import pages
 from ratings.views.access import managed, staff_only
@@ -40,6 +40,13 @@ def index(request: HttpRequest) -> HttpResponse:
 def settings_page(request: HttpRequest, contest: Contest) -> HttpResponse:
     # The form edits a copy, so that the page around a refused form shows what is saved.
     form = SettingsForm(pages.posted(request), instance=copy(contest))
+    # What a contest does not use stays out of the way.
+    if contest.aim != Aim.ORDER and not contest.grades:
+        del form.fields["grades"]
+    if contest.is_sorted:
+        del form.fields["order"]
+    else:
+        form.fields["order"].choices = Order.choices[:-1]  # type: ignore[attr-defined]
     if form.is_valid():
         changes = form.changes
         if "fixed_k" in changes:
@@ -62,6 +69,19 @@ def set_state(request: HttpRequest, contest: Contest) -> HttpResponse:
     contests.set_state(contest, state)
     messages.success(request, _NOW[state])
     return redirect("share" if state == State.OPEN else "dashboard", contest.slug)
+
+
+@managed
+@require_POST
+def set_quota(request: HttpRequest, contest: Contest) -> HttpResponse:
+    """The one that Overview suggests."""
+    form = SettingsForm(request.POST, instance=copy(contest))
+    form.fields = {"quota": form.fields["quota"]}
+    if not form.is_valid():
+        raise BadRequest
+    contests.update(contest, form.cleaned_data)
+    messages.success(request, "The quota is set. You can change it under Settings.")
+    return redirect("dashboard", contest.slug)
 
 
 @managed

@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from ratings import charts
+from ratings.maths.planning import plan_for
 from ratings.models import Contest, ItemReport, Status
 from ratings.models.database import id_list
 from ratings.models.jobs import UNFINISHED, shown_jobs
@@ -31,8 +32,11 @@ def dashboard(request: HttpRequest, contest: Contest) -> HttpResponse:
     standings, context = with_standings(request, contest)
     snapshot = AUDIT.get(contest, polling=is_htmx(request))
     timeline = snapshot and snapshot.value.timeline
+    invited = snapshot.value.invited if snapshot else 0
+    aim = contest.aim_in_force(contest.counters.fixed_k)
     context |= {
         "audit_snapshot": snapshot,
+        "plan": plan_for(aim, contest.counters.active_items, invited),
         "leaders": leaderboard.page(contest, standings, contest.order, 0, _LEADERS),
         "pending": contest.items.filter(status=Status.PENDING).count(),
         "reports": ItemReport.objects.filter(contest=contest).count(),

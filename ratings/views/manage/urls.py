@@ -8,6 +8,7 @@ _contest = [
     path("jobs/dismiss/", lazy("manage.dashboard.dismiss_jobs"), name="dismiss_jobs"),
     path("settings/", lazy("manage.contests.settings_page"), name="settings"),
     path("state/", lazy("manage.contests.set_state"), name="set_state"),
+    path("quota/", lazy("manage.contests.set_quota"), name="set_quota"),
     path("delete/", lazy("manage.contests.delete"), name="delete_contest"),
     path("items/", lazy("manage.items.item_list"), name="items"),
     path("items/add/", lazy("manage.uploads.add_items"), name="add_items"),
@@ -25,6 +26,9 @@ _contest = [
         name="change_invitation",
     ),
     path("voters/", lazy("manage.voters.voter_list"), name="voters"),
+    path(
+        "voters.<format:file_format>", lazy("manage.voters.download_voters"), name="download_voters"
+    ),
     path("voters/all/", lazy("manage.voters.correct_all"), name="correct_all"),
     path("voters/<number:number>/", lazy("manage.voters.set_excluded"), name="set_excluded"),
     path("votes/", lazy("manage.votes.votes_page"), name="votes"),

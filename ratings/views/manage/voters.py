@@ -3,18 +3,20 @@
 from typing import Any
 
 from django.core.exceptions import BadRequest
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from ratings import tasks
+from ratings.exports.voters import voters_file
 from ratings.models import Contest, Job
 from ratings.results import cache
 from ratings.results.audit import AUDIT, Audit
 from ratings.results.competitors import describe
 from ratings.views import pages
 from ratings.views.access import managed
+from ratings.views.downloads import WAIT_SECONDS, attachment
 from ratings.views.pages import is_htmx
 from ratings.voting.clearing import contents_of
 from ratings.voting.vote_log import last_vote_id
@@ -50,12 +52,23 @@ def _rows(contest: Contest, audit: Audit, span: slice) -> list[dict[str, Any]]:
             "pace": checks.pace[index],
             "left_share": checks.left_share[index],
             "agreement": checks.agreement[index],
+            "infit": checks.infit[index],
             "reason": (reason := reasons.get(index)),
             "target": reason and reason.item and named[reason.item],
         }
         for index in indexes
         if audit.voter_ids[index] in voters
     ]
+
+
+@managed
+@require_safe
+def download_voters(request: HttpRequest, contest: Contest, file_format: str) -> HttpResponseBase:
+    snapshot = AUDIT.wait_for(contest, WAIT_SECONDS)
+    if snapshot is None:
+        return pages.error_page(request, 503, "The voters are being checked", "Try again shortly.")
+    pieces = voters_file(contest, snapshot.value, file_format)
+    return attachment(request, pieces, f"{contest.slug}-voters", file_format)
 
 
 def _correct(
