@@ -268,10 +268,10 @@ def panel(size, seed, deviation=200, **options):
 class Scene:
     """Simulated visitors with clocks and network addresses, for the fair-play checks."""
 
-    def __init__(self, seed, size=100, deviation=200):
+    def __init__(self, seed, size=100, deviation=200, aim="winners"):
         self.rng = random.Random(seed)
         self.truth = [0.0, *(self.rng.gauss(1500, deviation) for _ in range(size))]
-        self.site = Site(size, self.rng)
+        self.site = Site(size, self.rng, aim=aim)
         self.middling = sorted(self.site.items, key=self.truth.__getitem__)[size // 2]
         self.addresses, self.roles, self.times = [], [], []
         self._scripts = []
@@ -293,6 +293,9 @@ class Scene:
                 while fishing and not any(
                     self.middling in pair[:2] for pair in voter.pending_ballots
                 ):
+                    if not self._scripts:
+                        # With nobody left to vote, it might never come up.
+                        return
                     yield 0.2
                     voter = self._arrive(voter.judge, address, "cheat")
                 voter.pending_ballots = deque(

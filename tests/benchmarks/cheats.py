@@ -3,6 +3,8 @@
 python -m tests.benchmarks.cheats [attacks] [flags] [guessers] [--runs N]
 """
 
+from itertools import product
+
 import numpy as np
 
 from ratings.maths import bradley_terry, fair_play
@@ -63,11 +65,11 @@ CHEATS = {
 
 
 def flags(seeds):
-    heading("Cheat", "Cheating voters flagged", "Honest voters flagged")
-    for name, add_cheat in CHEATS.items():
+    heading("Aim", "Cheat", "Cheating voters flagged", "Honest voters flagged")
+    for aim, (name, add_cheat) in product(("winners", "order"), CHEATS.items()):
         cheats = honest = 0
-        for seed in share_of(seeds, 0.2):
-            scene = Scene(seed)
+        for seed in share_of(seeds, 0.1):
+            scene = Scene(seed, aim=aim)
             scene.people(200, address=HALL, within=5)
             scene.people(20)
             add_cheat(scene)
@@ -76,7 +78,7 @@ def flags(seeds):
             checks = fair_play.check_voters(log, voter, time, ratings, address)
             cheats += scene.flagged(checks, "cheat")
             honest += scene.flagged(checks, "honest")
-        row(name, *(f"{hit / of:.1%} of {of:,}" if of else "" for hit, of in (cheats, honest)))
+        row(aim, name, *(f"{hit / of:.1%} of {of:,}" if of else "" for hit, of in (cheats, honest)))
 
 
 def guessers(seeds):
