@@ -31,7 +31,7 @@ _SWITCH_SECONDS = 0.0005
 # Lessons never open their connection, so two servers of four workers fit in PostgreSQL's 100.
 _KINDS = {
     "votes": (r"POST /c/[^/]+/(?:embed/)?(?:vote|undo)/", SlotPool(2)),
-    "ballots": (r"GET /(?:c/[^/]+/(?:\?|embed/|pictures/)|static/|healthz)", SlotPool(2)),
+    "ballots": (r"GET /(?:c/[^/]+/(?:\?|embed/|pictures/|media/)|static/|healthz)", SlotPool(2)),
     "owners": (r"\w+ /(?:manage|appearance|admin(?!/login))/", SlotPool(2, longest_queue=100)),
     "downloads": (r"\w+ [^?]*\.(?:csv|json)\?", SlotPool(1, longest_queue=100)),
     "lessons": (r"\w+ /lab/\w", SlotPool(1, longest_queue=100)),

@@ -23,6 +23,7 @@ Handler = Callable[[HttpRequest], HttpResponseBase]
 
 _FRAMEABLE_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "media-src 'self'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'"
 )
 _POLICY = f"{_FRAMEABLE_POLICY}; frame-ancestors 'none'"

@@ -11,7 +11,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from ratings.editing import contests
-from ratings.formats import workbooks
+from ratings.formats import scratch
+from ratings.formats.reading import Choices
 from ratings.imports import uploads
 from ratings.imports.item_import import import_items
 from ratings.imports.taking_back import take_back
@@ -22,6 +23,7 @@ from ratings.jobs.queue import Outcome
 from ratings.models import Contest, Job, RateLimitBucket, Submission
 from ratings.results.audit import AUDIT
 from ratings.results.formulas import FORMULAS
+from ratings.results.prompts import PROMPTS
 from ratings.results.standings import STANDINGS
 from ratings.storage import files
 from ratings.voting import clearing, corrections, staging
@@ -63,15 +65,17 @@ def tidy() -> None:
         Session.objects.filter(expire_date__lt=timezone.now()).delete()
     staging.discard_abandoned()
     files.drop_expired()
-    workbooks.drop_old_folders()
+    scratch.drop_old_folders()
     # An erasure that gave up, during a long outage, is not forgotten.
     for contest in Contest.with_deleted.filter(deleted=True):
         queue.request(contest, Job.Kind.ERASE)
 
 
-def _add_files(contest: Contest, progress: Progress, name: str, path: str) -> Outcome:
+def _add_files(
+    contest: Contest, progress: Progress, name: str, path: str, **answers: str
+) -> Outcome:
     with uploads.opened(path) as file:
-        added = import_items(contest, [(name, file)], progress)
+        added = import_items(contest, [(name, file)], progress, choices=Choices(answers))
     # Only now, since after an outage the file is needed again.
     default_storage.delete(path)
     return Outcome(added.summary(), added.details())
@@ -136,6 +140,7 @@ _ROUTINE_TASKS: dict[str, Callable[[Contest], None]] = {
     Job.Kind.STANDINGS: STANDINGS.refresh,
     Job.Kind.AUDIT: AUDIT.refresh,
     Job.Kind.FORMULAS: FORMULAS.refresh,
+    Job.Kind.PROMPTS: PROMPTS.refresh,
     Job.Kind.ERASE: contests.erase,
 }
 _OWNERS_TASKS: dict[str, Callable[..., Outcome]] = {

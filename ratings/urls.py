@@ -1,7 +1,7 @@
 from django.urls import include, path, re_path, register_converter
 from django.urls.converters import IntConverter, StringConverter
 
-from ratings.views import appearance, embed, home, lab, lazy, leaving, pictures, vote
+from ratings.views import appearance, embed, files, home, lab, lazy, leaving, vote
 
 
 class _Number(IntConverter):
@@ -23,12 +23,16 @@ register_converter(_Picture, "picture")
 _contest = [
     path("", vote.contest_page, name="contest"),
     path("undo/", vote.send, {"undo": True}),
-    path("pictures/<number:size>/<picture:name>", pictures.picture),
+    path("pictures/<number:size>/<picture:name>", files.picture),
+    path("media/<slug:name>/<number:page>", files.media),
     path("embed/", embed.page, name="embed"),
     path("embed/vote/", embed.send),
     path("embed/undo/", embed.send, {"undo": True}),
     path("leaderboard/", lazy("leaderboard.leaderboard_page"), name="leaderboard"),
     path("leaderboard.<format:file_format>", lazy("leaderboard.download"), name="download"),
+    path("head-to-head/", lazy("prompts.head_to_head"), name="head_to_head"),
+    path("prompts/", lazy("prompts.prompt_list"), name="prompts"),
+    path("prompts/<number:number>/", lazy("prompts.prompt_page"), name="prompt"),
     path("live/", lazy("leaderboard.projector"), name="projector"),
     path("items/<number:number>/", lazy("leaderboard.item_page"), name="item"),
     path("items/<number:number>/report/", lazy("reports.report_item"), name="report_item"),

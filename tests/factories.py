@@ -67,3 +67,11 @@ def ratings(contest):
 def run_jobs():
     while queue.run_next(queue.due(), tasks.run):
         pass
+
+
+def write_files(folder, files):
+    """`files` are texts or bytes by their paths."""
+    for path, content in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder

@@ -12,7 +12,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from ratings.imports.item_import import import_items
-from ratings.voting import issuing, sql
+from ratings.voting import pools, sql
 from tests.factories import add_votes, make_contest, picture_name, run_jobs
 from tests.sites import ROOT
 from tests.voters import Visitor, result_of
@@ -31,8 +31,8 @@ PAGES = {
 @pytest.fixture
 def contests(owner, monkeypatch):
     """A contest, and one with 30 times its items and votes. Both are larger than the pool."""
-    monkeypatch.setattr(issuing, "_POOL_SECONDS", 3600)
-    issuing._rng.seed(0)
+    monkeypatch.setattr(pools, "_POOL_SECONDS", 3600)
+    pools.rng.seed(0)
     rng, made = random.Random(0), []
     for slug, size in {"small": 600, "large": 18_000}.items():
         pairs = (rng.sample(range(1, size + 1), 2) for _ in range(2 * size))
@@ -64,7 +64,7 @@ def test_a_vote_takes_at_most_seven_statements_and_none_through_the_orm(db, monk
         return run(self, text, values)
 
     monkeypatch.setattr(sql.Statements, "_run", counting)
-    monkeypatch.setattr(issuing, "_pool", lambda db, voter: issuing._pools[voter.contest.pk])
+    monkeypatch.setattr(pools, "_load", lambda db, voter, members, earlier, groups: earlier)
     with CaptureQueriesContext(connection) as orm:
         assert result_of(voter.vote()) == "SAVED"
     assert 0 < len(statements) <= 7
@@ -116,8 +116,8 @@ def test_the_migrations_match_the_models(db):
 
 
 def test_a_voter_who_has_judged_most_pairs_costs_little_more_than_a_new_one(db, monkeypatch):
-    monkeypatch.setattr(issuing, "_POOL_SECONDS", 3600)
-    issuing._rng.seed(0)
+    monkeypatch.setattr(pools, "_POOL_SECONDS", 3600)
+    pools.rng.seed(0)
     voter, work = Visitor(Client(), make_contest(60).url), []
     while voter.pending_ballots:
         with database_work() as steps:

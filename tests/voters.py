@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 _FORM = re.compile(r'<form class="ballot" method="post" action="(.*?)">(.*?)</form>', re.DOTALL)
 _HIDDEN = re.compile(r'<input type="hidden" name="(.*?)" value="(.*?)">')
-_SIDE = re.compile(r'name="choice" value="(?:left|right)">(.*?)</button>', re.DOTALL)
-_SHOWN = re.compile(r'<b>(.*?)</b>|<img src="(.*?)"')
+_SIDE = re.compile(r'<div class="side (.*?)</button>', re.DOTALL)
+_SHOWN = re.compile(r'<b>(.*?)</b>| src="(.*?)"|class="markdown[^>]*>(?:<.*?>)*([^<]*)')
 HTMX = {"HX-Request": "true"}
 
 
@@ -16,7 +16,7 @@ class Ballot:
     action: str
     fields: dict
     left: str
-    """A text's title, or a picture's address."""
+    """A text's title, the start of a long text, or a file's address."""
     right: str
 
     @property

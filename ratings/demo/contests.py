@@ -1,4 +1,4 @@
-"""The two contests that `serve --demo` makes, once."""
+"""The contests that `serve --demo` makes, once."""
 
 from pathlib import Path
 
@@ -25,6 +25,9 @@ def make_demo() -> None:
     with transaction.atomic():
         if not Installation.objects.filter(demo_made=False).update(demo_made=True):
             return
+        styles = _contest("Ways to explain", "Which answer helps you more?", offers_both_bad=True)
+        import_items(styles, [_FOLDER / "explanations.jsonl"])
+
         inventions = _contest("Inventions", "Which invention changed life more?")
         import_items(inventions, [_FOLDER / "inventions.txt"])
 
@@ -34,8 +37,8 @@ def make_demo() -> None:
         import_votes(posters, _simulated_votes(titles), Reading("Simulated votes"))
 
 
-def _contest(title: str, question: str, *, simulated: bool = False) -> Contest:
-    contest = Contest(title=title, question=question, state=State.OPEN, simulated=simulated)
+def _contest(title: str, question: str, **settings: bool) -> Contest:
+    contest = Contest(title=title, question=question, state=State.OPEN, **settings)
     return contests.create(contest)
 
 

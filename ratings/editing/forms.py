@@ -94,8 +94,12 @@ class ContestForm(ChangesForm):
         if order and (order == Order.PLACE) != is_sorted:
             self.add_error("order", "It is the average place if voters sort, and only then.")
         items = self.instance.counters.last_item if self.instance.pk else 0
-        if self.changes.get("aim") == Aim.SORT and items > limits.SORTED_ITEMS:
+        if self.changes.get("aim") != Aim.SORT or not items:
+            return
+        if items > limits.SORTED_ITEMS:
             self.add_error("aim", f"At most {limits.SORTED_ITEMS:,} items can be sorted.")
+        elif self.instance.counters.has_groups or self.instance.counters.last_system:
+            self.add_error("aim", "Voters cannot sort groups or systems.")
 
 
 class NewContestForm(ModelForm):
@@ -125,7 +129,7 @@ class SettingsForm(ContestForm):
     class Meta:
         model = Contest
         fields = [
-            *("title", "question", "description", "captions"),
+            *("title", "question", "description", "captions", "offers_both_bad"),
             *("access", "results", "closes_at", "quota", "allows_entries", "allows_embedding"),
             *("aim", "order", "grades", "language"),
         ]
@@ -138,6 +142,7 @@ class SettingsForm(ContestForm):
             **NewContestForm.Meta.help_texts,
             "access": "A secret address changes the shared link. Personal links keep working.",
             "captions": "Off, pictures are judged blind. Authors are never shown on a ballot.",
+            "offers_both_bad": "It rates as a tie, and is told apart in the exported votes.",
             "closes_at": "Optional, in UTC.",
             "quota": "Optional. Voters see their progress, and a finish. Skips do not count.",
             "grades": "Optional. A=5, B=40%, C gives an A down to 5th place, a B down to 40% of "

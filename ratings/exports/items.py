@@ -4,17 +4,30 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from django.db.models import QuerySet, TextField
+from django.db.models import OuterRef, QuerySet, Subquery, TextField
 from django.db.models.functions import Cast
 
 from ratings.formats.headers import made_distinct
 from ratings.formats.item_lists import ITEM_COLUMNS, RETIRED_COLUMN, SOURCE_ID_COLUMN
 from ratings.formats.writing import text_for, written
-from ratings.models import Contest, Item, Status
+from ratings.models import Contest, Group, Item, Status, System
 from ratings.models.database import batches, id_list, rows_of
 
-_CHUNK = 2000
-_FIELDS = {"file": "file__path", SOURCE_ID_COLUMN: "source_id"}
+_CHUNK, _CHUNK_OF_TEXTS = 2000, 100
+
+
+def _own(model: type[Group | System], key: str, field: str) -> Subquery:
+    rows = model.objects.filter(contest=OuterRef("contest"), number=OuterRef(key))
+    return Subquery(rows.values(field))
+
+
+_FIELDS: dict[str, str | Subquery] = {
+    "file": "file__path",
+    SOURCE_ID_COLUMN: "source_id",
+    "group": _own(Group, "group", "title"),
+    "prompt": _own(Group, "group", "prompt"),
+    "system": _own(System, "competitor", "title"),
+}
 
 
 class Details:
@@ -53,10 +66,18 @@ def items_file(contest: Contest, file_format: str) -> Iterator[str]:
     items = contest.items.filter(status__in=[Status.ACTIVE, Status.RETIRED])
     statuses = dict(rows_of(items.order_by("number").values_list("number", "status")))
     last = [RETIRED_COLUMN] if Status.RETIRED in statuses.values() else []
-    details = Details(items, ITEM_COLUMNS[1:], ["id", RETIRED_COLUMN], file_format)
+    counters = contest.counters
+    used = {
+        "group": counters.has_groups,
+        "prompt": counters.has_groups and contest.groups.exclude(prompt="").exists(),
+        "system": counters.last_system,
+        "text": items.filter(text__isnull=False).exists(),
+    }
+    wanted = [*ITEM_COLUMNS[1:], *(name for name, is_used in used.items() if is_used)]
+    details = Details(items, wanted, ["id", RETIRED_COLUMN], file_format)
 
     def chunks() -> Iterator[list[tuple[Any, ...]]]:
-        for numbers in batches(statuses, _CHUNK):
+        for numbers in batches(statuses, _CHUNK_OF_TEXTS if used["text"] else _CHUNK):
             yield [
                 (number, *cells, *(statuses[number] == Status.RETIRED for _ in last))
                 for number, cells in details.of(numbers).items()

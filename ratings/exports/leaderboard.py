@@ -6,7 +6,7 @@ from operator import attrgetter
 from ratings.exports.items import Details
 from ratings.formats.writing import Chunks, text_for, written
 from ratings.models import Contest, Order
-from ratings.results import competitors, leaderboard
+from ratings.results import competitors, groups, leaderboard
 from ratings.results.standings import Standings
 
 LEADERBOARD_COLUMNS = (
@@ -20,41 +20,30 @@ def leaderboard_file(
 ) -> Iterator[str]:
     """The owner's has all that is known of each item, too."""
     text, figures = text_for(file_format), attrgetter(*LEADERBOARD_COLUMNS[3:])
-    details = None
-    if for_owner and not contest.counters.last_system:
-        wanted = ("author", "description", "link", "file")
-        details = Details(
-            competitors.listed(contest),
-            wanted,
-            [*LEADERBOARD_COLUMNS, "grade"] if contest.grades else LEADERBOARD_COLUMNS,
-            file_format,
-        )
-
-    more_figures = {
+    figures_after = {
         "average_place": contest.order == Order.PLACE,
         "grade": for_owner and contest.grades,
+        "group": contest.counters.ranks_by_group,
     }
-    last = [name for name, is_there in more_figures.items() if is_there]
+    last = [name for name, is_there in figures_after.items() if is_there]
+    titles, details = groups.ranked_apart(contest), None
+    if for_owner and not contest.counters.last_system:
+        wanted, taken = ("author", "description", "link", "file"), [*LEADERBOARD_COLUMNS, *last]
+        details = Details(competitors.listed(contest), wanted, taken, file_format)
 
-    def more_of(row: leaderboard.Row) -> list[object]:
-        values = {"average_place": row.place, "grade": row.grade and text(row.grade)}
-        return [values[name] for name in last]
+    def last_cells(row: leaderboard.Row) -> Iterator[object]:
+        group = titles.get(int(standings.group[row.id]))
+        cells = {"average_place": row.place, "grade": row.grade, "group": group or None}
+        return (text(cell) if isinstance(cell, str) else cell for cell in map(cells.get, last))
 
     def chunks() -> Chunks:
         for rows in leaderboard.everything(contest, standings):
             more = details.of([row.id for row in rows]) if details else {}
             yield [
-                (
-                    row.rank,
-                    row.id,
-                    text(row.title),
-                    *figures(row),
-                    *(more_of(row) if last else ()),
-                    *more.get(row.id, ()),
-                )
+                (row.rank, row.id, text(row.title), *figures(row), *more.get(row.id, ()))
+                + (tuple(last_cells(row)) if last else ())
                 for row in rows
             ]
 
-    return written(
-        [*LEADERBOARD_COLUMNS, *last, *(details.names if details else ())], chunks(), file_format
-    )
+    names = [*LEADERBOARD_COLUMNS, *(details.names if details else ()), *last]
+    return written(names, chunks(), file_format)

@@ -40,7 +40,9 @@ def votes_file(
             n: text(title) for n, title in rows_of(contest.groups.values_list("number", "title"))
         }
     winners = dict(Choice.choices)
-    columns = ["id", "left", "right", "choice", "voter", "time", "undone", "group"]
+    columns = ["id", "left", "right", "choice", "voter", "time", "undone", "group", "both_bad"]
+    columns += ["left_item", "right_item"] if contest.counters.last_system else []
+    has_both_bad = contest.offers_both_bad or contest.votes.filter(both_bad=True).exists()
     wanted = Q() if everything else VALID
 
     def chunks() -> Chunks:
@@ -58,13 +60,16 @@ def votes_file(
                 )
                 + (("undone" if undone else void[voter],) if everything else ())
                 + ((groups.get(group),) if groups else ())
-                for _, left, right, choice, voter, time, undone, group in rows
+                + ((bool(both_bad),) if has_both_bad else ())
+                + tuple(items)
+                for _, left, right, choice, voter, time, undone, group, both_bad, *items in rows
                 if voter in names
             ]
             done += len(rows)
             progress(Activity.WRITING_VOTES, done, None if everything else contest.counters.votes)
 
-    more = [name for name, is_there in {"void": everything, "group": groups}.items() if is_there]
+    last_columns = {"void": everything, "group": groups, "both_bad": has_both_bad}
+    more = [name for name, is_there in last_columns.items() if is_there] + columns[9:]
     return written([*VOTE_COLUMNS, *more], chunks(), file_format)
 
 
@@ -76,12 +81,12 @@ def left_behind(contest: Contest) -> list[str]:
             f"The fixed K of {fixed_k:g} does not travel with the votes. For the same ratings, "
             f"set it where you import them, as with --k {fixed_k:g}."
         )
-    if retired := contest.items.filter(status=Status.RETIRED).count():
+    if retired := competitors.rows(contest).filter(status=Status.RETIRED).count():
         notes.append(
             f"The votes do not say that {counted(retired, 'item is', 'items are')} retired, so "
             "they would be ranked again. Importing the exported items first keeps them retired."
         )
-    gone = contest.items.filter(status=Status.DELETED).values("number")
+    gone = competitors.rows(contest).filter(status=Status.DELETED).values("number")
     if Rating.objects.filter(contest=contest, competitor__in=gone).exists():
         notes.append(
             "The votes also name deleted items, which would be ranked under their numbers."

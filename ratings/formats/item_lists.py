@@ -15,7 +15,7 @@ from ratings.formats.headers import BULLET, column_key, made_distinct
 from ratings.formats.reading import Reading, Unclear
 from ratings.formats.roles import Roles, assign_roles, chosen_roles, show_roles, unused_names
 from ratings.formats.tables import Names, Table, open_table
-from ratings.formats.text import one_line, plain_id, size_of, tidy
+from ratings.formats.text import group_title, long_text, one_line, plain_id, size_of, tidy
 from ratings.formats.vote_columns import is_vote_log
 from ratings.wording import counted
 
@@ -38,11 +38,13 @@ NAMES: Names = {
         "file": "file picture picturefilename picturefile filename image imagefilename imagefile "
         "photo photofilename photofile",
         "id": "id issuekey",
+        **{role: role for role in ("text", "group", "prompt", "system")},
         "source_id": column_key(SOURCE_ID_COLUMN),
         "retired": column_key(RETIRED_COLUMN),
     }.items()
 }
 _EDITION_NAMES = ("year", "edition", "version")
+_PLACING = {"group", "prompt", "system"}
 _WORD = re.compile(r"[^\W\d_]{3}")
 
 
@@ -63,6 +65,22 @@ class Row:
     columns: tuple[tuple[str, str], ...] = ()
     """The names and values of its other cells."""
     retired: bool = False
+    text: str | None = None
+    """A long one. A system's may be empty."""
+    group: str = ""
+    prompt: str = ""
+    system: str = ""
+    repeat: int = 0
+    """How many of the system's earlier answers to the prompt are the same."""
+
+    @property
+    def is_item(self) -> bool:
+        """Otherwise it may give a group its prompt."""
+        return bool(self.title or self.file) or self.text is not None
+
+    @property
+    def is_known_by_content(self) -> bool:
+        return not self.file and bool(self.system or not self.title)
 
 
 def read_items(
@@ -74,7 +92,7 @@ def read_items(
         chosen = chosen_roles(table, reading)
         roles = assign_roles(table, chosen, NAMES)
         _drop_doubtful(table, roles, chosen)
-        if found_among_pictures and "file" not in roles:
+        if found_among_pictures and roles.keys().isdisjoint({"file", "prompt"}):
             raise InvalidInput(
                 "It lies among pictures but has no “file” column, so it was not read as a list. "
                 "If it is one, add it by itself."
@@ -95,6 +113,9 @@ def read_items(
 def _drop_doubtful(table: Table, roles: Roles, chosen: dict[int, str]) -> None:
     """Take their roles from well-known columns that do not hold what their names suggest."""
     keys = [column_key(heading) for heading in table.headings]
+    if len(keys) == 1 and not chosen:
+        for role in _PLACING:
+            roles.pop(role, None)
     for role, at in list(roles.items()) if len(keys) > 1 else ():
         cells = [row[at].strip() for row in table.top if row[at].strip()]
         if at in chosen or not cells:
@@ -120,7 +141,7 @@ def _settle_title(table: Table, reading: Reading, roles: Roles, chosen: dict[int
         roles.setdefault("description", roles.pop("title"))
     elif title and column_key(title) != "title" and len(table.names) > 1:
         reading.notes.append(f"Took the column {quoted(title)} as the titles.")
-    if roles.keys() & {"title", "file"}:
+    if roles.keys() & {"title", "file", "text"} or roles.keys() & _PLACING == {"group", "prompt"}:
         return
     filled = [at for at in range(len(table.names)) if any(row[at] for row in table.top)]
     if not roles and (len(table.names) == 1 or (len(filled) < 2 and not any(table.headings))):
@@ -140,7 +161,7 @@ def _settle_title(table: Table, reading: Reading, roles: Roles, chosen: dict[int
 
 def _rows(table: Table, roles: Roles, notes: list[str]) -> list[Row]:
     unused = unused_names(table, roles)
-    if unused:
+    if unused and roles.keys() & {"title", "file", "text"}:
         notes.append(
             f"Kept {counted(len(unused), 'column')} that voters do not see: "
             f"{all_quoted(unused, 50)}."
@@ -159,7 +180,7 @@ def _rows(table: Table, roles: Roles, notes: list[str]) -> list[Row]:
         except InvalidInput as error:
             table.bad_rows.add(number, str(error))
             continue
-        if not (row.title or row.file):
+        if not (row.is_item or (row.group and row.prompt and not row.system)):
             untitled.append(number)
             continue
         if not rows:
@@ -168,6 +189,9 @@ def _rows(table: Table, roles: Roles, notes: list[str]) -> list[Row]:
         row.columns = tuple(
             (others[at], tidy(table.unescape(cell))) for at, cell in cells.items() if at in others
         )
+        if row.file and row.text is not None:
+            # A file is what voters see, so its text is only kept.
+            row.columns, row.text = (*row.columns, ("text", row.text)), None
         rows.append(row)
     table.bad_rows.refuse_if_any()
     if untitled:
@@ -199,7 +223,12 @@ def _row(given: dict[str, str]) -> Row:
         return check_length(one_line(given[role]), limit, role) if role in given else ""
 
     description = tidy(given.get("description", ""))
+    text, system = long_text(given.get("text", ""), "text"), line("system", limits.TITLE_LENGTH)
     return Row(
+        text=text if text or (system and "text" in given and not given.get("file")) else None,
+        group=plain_id(group_title(given.get("group", ""))),
+        prompt=long_text(given.get("prompt", ""), "prompt"),
+        system=system,
         title=line("title", limits.TITLE_LENGTH),
         description=check_length(description, limits.DESCRIPTION_LENGTH, "description"),
         link=check_length(_link(line("link", limits.LINK_LENGTH)), limits.LINK_LENGTH, "link"),
@@ -244,8 +273,8 @@ def _tell_namesakes_apart(rows: list[Row], notes: list[str]) -> None:
     """Only by a year or the like. Any other column might name an author, and ballots are blind."""
     alike = defaultdict(list)
     for row in rows:
-        if (row.columns or row.author or row.id) and not row.file:
-            alike[plain(row.title), row.description].append(row)
+        if (row.columns or row.author or row.id) and not (row.file or row.is_known_by_content):
+            alike[plain(row.title), row.description, plain(row.group), row.text].append(row)
     told, untold = [], []
     for twins in alike.values():
         if len({(row.id, row.author, *filter(all, row.columns)) for row in twins}) < 2:

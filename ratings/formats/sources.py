@@ -1,39 +1,62 @@
-"""Finds the pictures and lists among the files, folders, zips and uploads that a user gives."""
+"""Finds the media and lists among the files, folders, zips and uploads that a user gives."""
 
 import io
 import re
+import shutil
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO, Literal
+from typing import BinaryIO
 
 from ratings import limits
 from ratings.errors import InvalidInput, check_bytes
 from ratings.formats import zips
-from ratings.formats.text import extension_of, one_line, size_of
+from ratings.formats.text import extension_of, one_line, size_of, title_from
 
 PICTURE_EXTENSIONS = (
     *("jpg", "jpeg", "jpe", "jfif", "mpo", "png", "apng", "gif", "webp"),
     *("heic", "heif", "hif", "avif", "tif", "tiff", "bmp"),
 )
+SOUND_EXTENSIONS = (
+    *("mp3", "m4a", "aac", "wav", "flac", "ogg", "oga", "opus", "weba"),
+    *("aif", "aiff", "aifc", "caf", "wma", "amr"),
+)
+VIDEO_EXTENSIONS = (
+    *("mp4", "m4v", "mov", "webm", "mkv", "avi", "wmv", "ogv", "flv"),
+    *("mpg", "mpeg", "mts", "m2ts", "3gp"),
+)
+MEDIA_EXTENSIONS = (*PICTURE_EXTENSIONS, *SOUND_EXTENSIONS, *VIDEO_EXTENSIONS, "pdf")
+TEXT_EXTENSIONS = ("txt", "text", "md", "markdown")
+"""Such a file is a list, or one long text."""
 LIST_EXTENSIONS = (
-    *("txt", "text", "md", "csv", "tsv", "tab", "json", "jsonl", "ndjson"),
+    *TEXT_EXTENSIONS,
+    *("csv", "tsv", "tab", "json", "jsonl", "ndjson"),
     *("xlsx", "xlsm", "xlsb", "xls", "ods"),
 )
 
+_KINDS = {
+    **dict.fromkeys(PICTURE_EXTENSIONS, "picture"),
+    **dict.fromkeys((*SOUND_EXTENSIONS, *VIDEO_EXTENSIONS), "recording"),
+    **dict.fromkeys(LIST_EXTENSIONS, "list"),
+    "pdf": "pdf",
+}
+_MOST_BYTES = {
+    "picture": limits.PICTURE_BYTES,
+    "recording": limits.RECORDING_BYTES,
+    "list": limits.LIST_BYTES,
+    "pdf": limits.PDF_BYTES,
+}
 _REFUSALS = {
     extension: reason
     for extensions, reason in {
         "raw dng cr2 cr3 crw nef nrw arw raf orf rw2 pef srw": (
             "Camera RAW files are not supported. Export it as a JPEG."
         ),
-        "mp4 m4v mov avi mkv webm wmv mpg mpeg mts 3gp": "Videos are not supported.",
-        "pdf": "PDFs are not supported. Export its pages as JPEG or PNG.",
         "svg eps ai psd xcf jxl": "This kind of picture is not supported. Export it as a PNG.",
-        "doc docx odt rtf pages": "Documents are not supported. Paste the list or save it as text.",
+        "doc docx odt rtf pages": "Documents are not supported. Save it as PDF or as text.",
         "numbers": "Numbers files are not supported. Export it as Excel or CSV.",
         "7z rar tar gz tgz bz2 xz": "Only zip archives can be opened. Unpack this one first.",
         "zip": "A zip inside a zip is not opened. Add it by itself.",
@@ -45,18 +68,35 @@ _CLUTTER = re.compile(
 )
 
 
+Opener = Callable[[], AbstractContextManager[BinaryIO]]
+
+
 @dataclass(frozen=True)
 class Source:
     name: str
     """As the user knows it, with the folder or zip that it was found in."""
-    open: Callable[[], BinaryIO]
-    """Gives a fresh stream each time, in any thread, or raises InvalidInput."""
+    kind: str
+    """ "picture", "recording", "pdf", "list" or, once that is settled, "text"."""
+    stream: Opener
+    folders: tuple[str, ...] = ()
+    """Those that it lies in, within what the user gave."""
     found_among_pictures: bool = False
-    """True for a list in a folder or zip of pictures, where it may be a stray readme."""
+    """True for a list in a folder or zip of media, where it may be a stray readme."""
 
-    @property
-    def kind(self) -> Literal["picture", "list"]:
-        return "picture" if extension_of(self.name) in PICTURE_EXTENSIONS else "list"
+    @contextmanager
+    def streaming(self) -> Iterator[BinaryIO]:
+        """From its start, in any thread. It may raise InvalidInput."""
+        with ExitStack() as opened:
+            with _refusing_unreadable():
+                file = opened.enter_context(self.stream())
+            yield file
+
+    def open(self) -> BinaryIO:
+        """A copy in memory."""
+        with _refusing_unreadable(), self.stream() as file:
+            shutil.copyfileobj(file, copy := io.BytesIO())
+        copy.seek(0)
+        return copy
 
 
 @dataclass(frozen=True)
@@ -76,10 +116,14 @@ def gather(
     with ExitStack() as open_files:
         finder = _Finder(open_files)
         for given in inputs:
+            first = len(finder.sources)
             if isinstance(given, Path):
                 finder.add_path(str(given), given)
+                own = given.resolve() if given.is_dir() else given.resolve().parent
+                finder.note_folders(first, str(given), own.name)
             else:
                 finder.add_upload(*given)
+                finder.note_folders(first, given[0] * (extension_of(given[0]) == "zip"), "")
         yield finder.sources, finder.problems
 
 
@@ -100,23 +144,39 @@ class _Finder:
             elif extension_of(name) == "zip":
                 self._add_zip(name, self._open_files.enter_context(path.open("rb")))
             else:
-                self._add(name, size, path.read_bytes)
+                self._add(name, size, lambda: path.open("rb"))
 
     def add_upload(self, name: str, file: BinaryIO) -> None:
         if _is_clutter(name):
             return
         lock = threading.Lock()
 
-        def read() -> bytes:
+        @contextmanager
+        def read() -> Iterator[BinaryIO]:
             with lock:
                 file.seek(0)
-                return file.read()
+                yield file
 
         with self._reporting(name):
             if extension_of(name) == "zip":
                 self._add_zip(name, file)
             else:
                 self._add(name, size_of(file), read)
+
+    def note_folders(self, first: int, root: str, own_folder: str) -> None:
+        """For the sources found in `root`. If it has no folders, they count as in `own_folder`."""
+        found = self.sources[first:]
+        paths = [re.split(r"[/\\]", each.name.removeprefix(one_line(root))) for each in found]
+        folders = [[part.removesuffix(".zip") for part in path[:-1] if part] for path in paths]
+        is_zip = extension_of(root) == "zip"
+        # A zip is often made of the folder that holds the others.
+        if is_zip and len({tuple(f[:1]) for f in folders}) == 1 and max(map(len, folders)) > 1:
+            folders = [each[1:] for each in folders]
+        if not any(folders) and (own := title_from(root) if is_zip else one_line(own_folder)):
+            folders = [[own]] * len(found)
+        self.sources[first:] = [
+            replace(source, folders=tuple(own)) for source, own in zip(found, folders, strict=True)
+        ]
 
     def _add_folder(self, name: str, folder: Path) -> None:
         # A link may lead back to a folder above.
@@ -137,19 +197,18 @@ class _Finder:
                     continue
                 with self._reporting(f"{name}/{path}"):
                     zips.check_readable(member)
-                    unpack = partial(zips.unpack, archive, member)
+                    unpack = partial(zips.unpacking, archive, member)
                     self._add(f"{name}/{path}", member.file_size, unpack)
 
-    def _add(self, name: str, size: int, read: Callable[[], bytes]) -> None:
+    def _add(self, name: str, size: int, stream: Opener) -> None:
         extension = extension_of(name)
-        if extension in PICTURE_EXTENSIONS:
-            check_bytes(size, limits.PICTURE_BYTES)
-        elif extension in LIST_EXTENSIONS:
-            check_bytes(size, limits.LIST_BYTES)
-        else:
-            unknown = "Its name does not end like a picture's or a list's: .jpg, .png, .txt, .csv…"
+        if (kind := _KINDS.get(extension)) is None:
+            unknown = "Its name does not end like any that can be used: .jpg, .mp3, .pdf, .csv…"
             raise InvalidInput(_REFUSALS.get(extension, unknown))
-        self.sources.append(Source(one_line(name), partial(_open, read)))
+        # A system's answer may be empty.
+        if size or extension not in TEXT_EXTENSIONS:
+            check_bytes(size, _MOST_BYTES[kind])
+        self.sources.append(Source(one_line(name), kind, stream))
 
     @contextmanager
     def _collection(self, name: str) -> Iterator[None]:
@@ -157,7 +216,7 @@ class _Finder:
         first, problems_before = len(self.sources), len(self.problems)
         yield
         found = self.sources[first:]
-        if any(source.kind == "picture" for source in found):
+        if any(source.kind != "list" for source in found):
             self.sources[first:] = [
                 replace(source, found_among_pictures=True) if source.kind == "list" else source
                 for source in found
@@ -182,11 +241,6 @@ def _refusing_unreadable() -> Iterator[None]:
         raise InvalidInput("There is no such file or folder.") from error
     except OSError as error:
         raise InvalidInput(f"It cannot be read: {error.strerror or error}.") from error
-
-
-def _open(read: Callable[[], bytes]) -> BinaryIO:
-    with _refusing_unreadable():
-        return io.BytesIO(read())
 
 
 def _is_clutter(path: str) -> bool:

@@ -102,7 +102,9 @@ def open_table(file: BinaryIO, reading: Reading, names: Names) -> Iterator[Table
         if titles:
             likely = headers.lines_or_table(tops, separator, known, titles, is_csv=is_csv)
             ways = {"lines": "One item a line", "table": "A table with columns"}
-            if reading.ask("read-as", "How is the list laid out?", ways, likely) == "lines":
+            way = reading.ask("read-as", "How is the list laid out?", ways, likely)
+            # "text" is about other files of the same import.
+            if (way if way in ways else likely) == "lines":
                 separator, quotes = NO_SEPARATOR, is_csv
             # Typed lines and copied cells leave a title such as “"Heroes" (live)” unquoted.
             if quotes and separator in ("\t", NO_SEPARATOR):

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import Any, BinaryIO, TextIO
 
 from ratings import limits
-from ratings.errors import InvalidInput, quoted
+from ratings.errors import InvalidInput, check_length, quoted
 
 ENCODINGS = {
     "utf-8": "Unicode (UTF-8)",
@@ -35,12 +35,27 @@ _LONGEST_COMPOSED = 10_000
 _SAMPLE_BYTES = 100_000
 _LINE_END = re.compile(r"\r\n?|[\v\f\x85\u2028\u2029]")
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\ufeff\ufffe\uffff]")
+_LEADING_GAP = re.compile(r"\A\s*\n")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 def tidy(text: str) -> str:
     """NFC text with no outer spaces, and no control characters but tabs and line feeds."""
     return _composed(_without_controls(text).strip())
+
+
+def long_text(text: str, what: str) -> str:
+    """As `tidy`, but its first line keeps its indent."""
+    kept = _LEADING_GAP.sub("", _without_controls(text).rstrip())
+    return check_length(kept, limits.TEXT_LENGTH, what)
+
+
+def group_title(text: str) -> str:
+    """A whole prompt may name a group. The end of a long one is a digest, which keeps it apart."""
+    name = one_line(text)
+    if len(name) <= limits.TITLE_LENGTH:
+        return name
+    return f"{name[:100]}… {hashlib.sha256(name.encode()).hexdigest()[:12]}"
 
 
 def one_line(text: str) -> str:

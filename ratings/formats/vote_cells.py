@@ -15,7 +15,7 @@ from ratings.errors import InvalidInput
 from ratings.formats.reading import BadRows
 from ratings.formats.roles import Roles
 from ratings.formats.tables import Table
-from ratings.formats.text import one_line, plain_id
+from ratings.formats.text import group_title, one_line, plain_id
 from ratings.formats.vote_columns import is_total
 from ratings.formats.vote_times import Times
 from ratings.maths.log import Flags
@@ -149,6 +149,7 @@ def _coded(
 
     shared = dict.fromkeys(_TITLE_ROLES, Codebook(text_of))
     shared |= dict.fromkeys(_ID_ROLES, Codebook(id_of))
+    shared["group"] = Codebook(lambda cell: group_title(table.unescape(cell)))
     books = {r: shared.get(r, Codebook(text_of)) for r in roles if r not in ("time", "date")}
     codes, times = {role: array("i") for role in books}, Times()
     size = reported = 0

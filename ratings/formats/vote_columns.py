@@ -36,6 +36,7 @@ NAMES: Names = {
         "loser_id": "loserid",
         "shown_left": "leftchoiceid",
         "tie": "tie draw tied ties draws istie isdraw winnertie",
+        "both_bad": "bothbad",
         "count": "count freq frequency",
         "valid": "valid isvalid anony",
         "void": "void",
@@ -55,7 +56,7 @@ _LAYOUTS = {
     ("left", "right", "left_score", "right_score"): _SIDES,
 }
 """The roles that make a vote, and those that go with them."""
-_IN_ANY_LAYOUT = ("tie", "count", "valid", "void", "voter", "time", "date", "group")
+_IN_ANY_LAYOUT = ("tie", "both_bad", "count", "valid", "void", "voter", "time", "date", "group")
 
 _TOTALS = ("total", "totals", "sum")
 _COUNT_NAMES = ("n", "count", "counts", "times", "votecount", "anzahl")
@@ -70,6 +71,8 @@ def _layout(table: Table, chosen: dict[int, str]) -> Roles | None:
     for needed, optional in _LAYOUTS.items():
         allowed = (*needed, *optional, *_IN_ANY_LAYOUT)
         roles = assign_roles(table, chosen, {role: NAMES[role] for role in allowed})
+        if "right_won" in roles and roles.get("both_bad") not in chosen:
+            roles.pop("both_bad", None)
         if "right_won" in roles and roles.get("count") not in chosen:
             # Beside each side's wins it is more likely their sum, so it is asked about.
             roles.pop("count", None)

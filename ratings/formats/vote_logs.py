@@ -45,6 +45,8 @@ class VoteLog:
     """Unix seconds, or NaN."""
     sides_known: bool = True
     """False for a log of winners and losers, whose winners are all put on the left."""
+    both_bad: Flags | None = None
+    """The ties in which the voter liked neither, if there are any."""
 
     def __len__(self) -> int:
         return len(self.left)
@@ -110,11 +112,12 @@ def _log_of(cells: Cells, names: dict[str, str], reading: Reading, row_word: str
     pairs, used = renumbered(pairs[row])
     voter, voters = _names(cells, "voter", row)
     group, groups = _names(cells, "group", row)
+    both_bad = vote_results.both_bad(cells)[row] & (outcome == Outcome.TIE)
     return VoteLog(
         titles=[items.titles[code] for code in used],
         ids=[items.ids[code] for code in used],
         voters=voters,
-        groups=[_as_title(name) for name in groups],
+        groups=groups,
         left=pairs[:, 0],
         right=pairs[:, 1],
         outcome=outcome.astype(np.int8),
@@ -122,6 +125,7 @@ def _log_of(cells: Cells, names: dict[str, str], reading: Reading, row_word: str
         group=group,
         time=cells.times.seconds(cells.size, reading)[row],
         sides_known="left" in names or "shown_left" in names,
+        both_bad=both_bad if both_bad.any() else None,
     )
 
 
@@ -187,8 +191,3 @@ def _names(cells: Cells, role: str, row: Ints) -> tuple[Codes, list[str]]:
     codes, used = renumbered(cells.column(role)[row])
     texts = cells.texts.get(role, [""])
     return codes, [texts[code] for code in used]
-
-
-def _as_title(name: str) -> str:
-    """A whole prompt may name a group. The end of a long one is a digest, which keeps it apart."""
-    return name if len(name) <= limits.TITLE_LENGTH else f"{name[:100]}… {name[-12:]}"

@@ -22,7 +22,8 @@ NO = ("false", "0", "0.0", "no", "n", "f", "falsch", "faux", "falso", "win", "wo
 Verdicts = NDArray[np.int8]
 """An `Outcome` for each row, or `SKIP`."""
 
-_NO_WINNER = {**dict.fromkeys((*TIES, "tiebothbad", "bothbad"), Outcome.TIE), "skip": SKIP}
+_BOTH_BAD = ("bothbad", "tiebothbad", "botharebad")
+_NO_WINNER = {**dict.fromkeys((*TIES, *_BOTH_BAD), Outcome.TIE), "skip": SKIP}
 
 
 def _number(text: str) -> float:
@@ -51,9 +52,17 @@ def tallies(cells: Cells, rows: Flags) -> Ints:
     return np.column_stack([counts_in(cells, r, rows) for r in ("right_won", "tie", "left_won")])
 
 
+def both_bad(cells: Cells) -> Flags:
+    """By a column of its own, or by the winner's."""
+    is_marked: Flags = cells.read("both_bad", lambda text: text.lower() in YES, bool)
+    is_named: Flags = cells.read("winner", lambda text: column_key(text) in _BOTH_BAD, bool)
+    return is_marked | is_named
+
+
 def verdicts(cells: Cells, rows: Flags, names: dict[str, str], reading: Reading) -> Verdicts:
     """For any other log. `names` are those of its columns, by role. Only `rows` matter."""
     is_tie = counts_in(cells, "tie", rows) > 0 if "tie" in names else np.zeros(cells.size, bool)
+    is_tie |= counts_in(cells, "both_bad", rows) > 0 if "both_bad" in names else False
     rows = rows & ~is_tie
     if "left" not in names:
         found = np.full(cells.size, Outcome.LEFT, np.int8)

@@ -8,23 +8,19 @@ import json
 import shutil
 import subprocess
 import sys
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory, gettempdir
 from typing import BinaryIO
 
 from ratings import limits
 from ratings.errors import InvalidInput, check_bytes
-from ratings.formats import workbook_to_csv
+from ratings.formats import scratch, workbook_to_csv
 from ratings.formats.text import size_of
 from ratings.formats.zips import open_zip
 
 _ZIP_START = b"PK\x03\x04"
 _OLD_EXCEL_START = b"\xd0\xcf\x11\xe0"
-_FOLDER_PREFIX = "facemash-workbook-"
-_FOLDER_SECONDS = 3600
 _TOO_LARGE = (
     f"The workbook spans more than {limits.SHEET_CELLS:,} cells. "
     "Delete any stray cells far from the table, or save it as CSV."
@@ -47,7 +43,7 @@ def sheets_as_csv(file: BinaryIO) -> Iterator[dict[str, Path]]:
     check_bytes(size_of(file), limits.WORKBOOK_BYTES)
     if _start_of(file) == _ZIP_START:
         open_zip(file).close()
-    with TemporaryDirectory(prefix=_FOLDER_PREFIX) as folder:
+    with scratch.folder() as folder:
         path = Path(folder, "workbook")
         file.seek(0)
         with path.open("wb") as copy:
@@ -56,14 +52,6 @@ def sheets_as_csv(file: BinaryIO) -> Iterator[dict[str, Path]]:
         if not names:
             raise InvalidInput("The workbook is empty.")
         yield {name: Path(folder, f"{index}.csv") for index, name in enumerate(names)}
-
-
-def drop_old_folders() -> None:
-    """Those of readers that were killed."""
-    for folder in Path(gettempdir()).glob(f"{_FOLDER_PREFIX}*"):
-        with suppress(OSError):
-            if folder.stat().st_mtime < time.time() - _FOLDER_SECONDS:
-                shutil.rmtree(folder)
 
 
 def _convert(path: Path) -> list[str]:

@@ -2,8 +2,9 @@
 
 import zipfile
 import zlib
-from contextlib import suppress
-from typing import BinaryIO
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import BinaryIO, cast
 
 from ratings import limits
 from ratings.errors import InvalidInput
@@ -56,9 +57,11 @@ def check_readable(member: zipfile.ZipInfo) -> None:
         raise InvalidInput("It is packed by an unusual method. Unpack the zip and add its files.")
 
 
-def unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+@contextmanager
+def unpacking(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[BinaryIO]:
+    """Read it in pieces, or a member that lies about its size could fill the memory."""
     try:
         with archive.open(member) as file:
-            return file.read(member.file_size)
+            yield cast(BinaryIO, file)
     except (*_DAMAGE, NotImplementedError) as error:
         raise InvalidInput("This part of the zip is damaged. Make the zip again.") from error

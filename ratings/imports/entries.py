@@ -11,8 +11,8 @@ from ratings.errors import N_, InvalidInput
 from ratings.formats.item_lists import Row
 from ratings.formats.text import digest_of_file, one_line
 from ratings.imports.entry_pictures import prepare_upload
+from ratings.imports.file_import import store_picture
 from ratings.imports.item_matching import digest_of
-from ratings.imports.picture_import import store_picture
 from ratings.models import Contest, File, Item, Status
 from ratings.storage import files
 

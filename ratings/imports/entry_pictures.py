@@ -4,11 +4,9 @@ What a decoder will need cannot be told from a picture's size: 38 bytes of WebP 
 And only a process that ends is sure to give its memory back.
 """
 
-import os
 import pickle
 import shutil
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -50,14 +48,12 @@ def prepare_upload(upload: "UploadedFile[Any]") -> Picture:
         upload.seek(0)
         shutil.copyfileobj(upload, source)
         source.seek(0)
-        python = (sys.executable, "-P", "-m")
         caps = (str(limits.ENTRY_MEMORY), str(limits.ENTRY_SECONDS))
         status = subprocess.call(
-            [*python, capped.__name__, *caps, *python, "ratings.media.prepare_entry"],
+            [*capped.script(capped.__name__), *caps, *capped.script("ratings.media.prepare_entry")],
             stdin=source,
             stdout=output,
-            # So that it finds the project as we did, whether or not that is installed.
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            env=capped.environment(),
         )
         if status:
             raise InvalidInput(_REFUSALS.get(status, _CRASHED))

@@ -1,20 +1,24 @@
-"""Adds the pictures and lists that a user gives to a contest, and nothing twice."""
+"""Adds the files and lists that a user gives to a contest, and nothing twice."""
 
 import json
 from collections.abc import Callable, Iterable, Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from ratings.editing import items
+from ratings.editing import grouping, items
 from ratings.errors import InvalidInput
+from ratings.formats.folders import with_texts_settled
 from ratings.formats.item_lists import Row, read_items
 from ratings.formats.reading import Choices, Reading
 from ratings.formats.sources import gather
+from ratings.imports.file_import import add_files
 from ratings.imports.item_matching import ListPlan
+from ratings.imports.list_places import ListPlaces
 from ratings.imports.matching import KnownItem, known_items
 from ratings.imports.outcomes import ItemImport
-from ratings.imports.picture_import import add_pictures
-from ratings.jobs.progress import Progress, no_progress
+from ratings.jobs.progress import Activity, Progress, no_progress
+from ratings.media.texts import as_html
 from ratings.models import Contest, Status
 from ratings.voting.staging import StagedChange, staged_change
 
@@ -29,12 +33,15 @@ def import_items(
     choices: Choices | None = None,
     dry_run: bool = False,
 ) -> ItemImport:
-    """Pictures go first, so that a list can name them. Each file is added whole or not at all."""
-    with gather(inputs) as (sources, problems):
+    """Lists go last, so that they can name other files. Each is added whole or not at all."""
+    choices = choices or Choices()
+    with gather(inputs) as (found, problems):
         outcome, lists = ItemImport(dry_run, problems=problems), []
-        add_pictures(contest, [s for s in sources if s.kind == "picture"], outcome, progress)
+        sources = with_texts_settled(found, of_texts := Reading("", choices))
+        outcome.readings += [of_texts] if of_texts.notes else []
+        add_files(contest, [s for s in sources if s.kind != "list"], choices, outcome, progress)
         for source in (s for s in sources if s.kind == "list"):
-            reading = Reading(source.name, choices or Choices())
+            reading = Reading(source.name, choices)
             try:
                 stray = source.found_among_pictures
                 lists.append(
@@ -55,18 +62,21 @@ def add_lists(
 ) -> None:
     """`check` is called once `outcome` is filled in, and may refuse before anything is written."""
     if lists and outcome.dry_run:
-        _plan(known_items(contest, whole=True) + outcome.added, lists, outcome)
+        _plan(contest, known_items(contest, whole=True) + outcome.added, lists, outcome)
     elif lists:
         with staged_change(contest, progress) as change:
-            plan = _plan(known_items(contest, whole=True), lists, outcome)
+            plan = _plan(contest, known_items(contest, whole=True), lists, outcome)
             check()
             _apply(change, plan)
 
 
 def _plan(
-    known: list[KnownItem], lists: Sequence[tuple[Reading, list[Row]]], outcome: ItemImport
+    contest: Contest,
+    known: list[KnownItem],
+    lists: Sequence[tuple[Reading, list[Row]]],
+    outcome: ItemImport,
 ) -> ListPlan:
-    plan = ListPlan(known)
+    plan = ListPlan(known, ListPlaces(contest))
     for reading, rows in lists:
         try:
             plan.add(rows, reading)
@@ -74,7 +84,8 @@ def _plan(
         except InvalidInput as error:
             outcome.refused.append((reading, error))
     outcome.added += plan.new
-    outcome.updated = len(plan.updated.difference(plan.new))
+    outcome.prompts += plan.places.new_prompts
+    outcome.updated += len(plan.updated.difference(plan.new))
     outcome.changes = plan.changes
     outcome.duplicates += plan.duplicates
     outcome.problems += plan.problems
@@ -82,28 +93,55 @@ def _plan(
 
 
 def _apply(change: StagedChange, plan: ListPlan) -> None:
-    numbers = items.stage(change, [_values(item, _NEW_ITEMS_FIELDS) for item in plan.new])
+    touched, prompts = [*plan.new, *plan.edited], plan.places.new_prompts
+    groups = grouping.in_steps(
+        change, grouping.group_numbers, [*prompts, *(i.group for i in touched)]
+    )
+    systems = grouping.in_steps(change, grouping.system_numbers, [item.system for item in touched])
+
+    def values(item: KnownItem, names: Iterable[str]) -> dict[str, Any]:
+        if item.text is not None:
+            change.keep_alive(Activity.ADDING_ITEMS, 0, None)
+        return _values(item, names, groups, systems)
+
+    has_texts = any(item.text is not None for item in plan.new)
+    used = compress(("text", "group", "system"), (has_texts, groups, systems))
+    fields = (*_NEW_ITEMS_FIELDS, *used)
+    numbers = items.stage(change, [values(item, fields) for item in plan.new])
     for item, number in zip(plan.new, numbers, strict=True):
         item.number = number
     edits = items.edit_statements(
         {
-            item.pk: _values(item, sorted(names - {"status"}))
+            item.pk: values(item, sorted(names - {"status"}))
             for item, names in plan.edited.items()
             if item.pk
         }
     )
-    retired = [item.number for item in (*plan.new, *plan.edited) if item.status == Status.RETIRED]
+    shown = [(groups[title], text, as_html(text)) for title, text in prompts.items()]
+    retired = [item.number for item in touched if item.status == Status.RETIRED]
     with change.adding() as counters:
+        counters.has_groups |= any(item.group for item in touched)
         items.publish_staged(counters)
         items.save_edits(counters, edits)
+        grouping.set_prompt_texts(counters, shown)
+        if systems:
+            grouping.follow_items(counters, systems.values())
         items.retire(counters, retired)
 
 
-def _values(item: KnownItem, names: Iterable[str]) -> dict[str, Any]:
+def _values(
+    item: KnownItem, names: Iterable[str], groups: dict[str, int], systems: dict[str, int]
+) -> dict[str, Any]:
     values = {name: getattr(item, name) for name in names}
     if "columns" in values:
         pairs = list(item.columns.items())
         values["columns"] = json.dumps(pairs, ensure_ascii=False) if pairs else None
     if "author" in values:
         values["author_key"] = items.author_key(item.author)
+    if "text" in values:
+        values["html"] = None if item.text is None else as_html(item.text)
+    if "group" in values:
+        values["group"] = groups.get(item.group)
+    if values.pop("system", None) is not None:
+        values["competitor"] = systems.get(item.system, 0)
     return values

@@ -1,23 +1,28 @@
 """What lists would do to a contest: which rows are new items, and what the others change."""
 
 import hashlib
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice, takewhile
 from operator import eq
 from typing import NamedTuple
 
+from ratings import limits
 from ratings.editing.items import TEXT_FIELDS, title_digest
 from ratings.errors import all_quoted, quoted
 from ratings.formats.folding import plain, unaccented
 from ratings.formats.item_lists import Row
 from ratings.formats.reading import Reading
-from ratings.formats.sources import PICTURE_EXTENSIONS, Problem
+from ratings.formats.sources import MEDIA_EXTENSIONS, Problem
+from ratings.formats.text import one_line
+from ratings.imports.list_places import ListPlaces
 from ratings.imports.matching import KnownItem, Matcher, title_keys
 from ratings.models import Status
-from ratings.wording import counted
+from ratings.wording import counted, short
 
+_FIELDS = (*TEXT_FIELDS, "text", "group", "system")
+_TITLE_FROM_TEXT = 80
 _MOST_COMPARED = 20
 """Of the items with a row's title. More would make a list of one title take quadratic time."""
 
@@ -31,10 +36,18 @@ class Change(NamedTuple):
     """False where a correction by hand stands instead."""
 
 
+def answer_title(system: str, group: str) -> str:
+    return short(f"{system}: {group}" if group else system, limits.TITLE_LENGTH)
+
+
 def digest_of(row: Row) -> str:
-    others = sorted(f"{name}={value}" for name, value in row.columns if value)
-    more = filter(None, [row.file, row.id, *others])
-    text = "\0".join(map(plain, (row.title, row.description, row.link, row.author, *more)))
+    if row.is_known_by_content:
+        content = (row.title, row.description) if row.text is None else row.text
+        text = repr((plain(row.system), plain(row.group), content, row.repeat))
+    else:
+        others = sorted(f"{name}={value}" for name, value in row.columns if value)
+        more = filter(None, [row.file, row.id, *others, row.group, row.system, row.text])
+        text = "\0".join(map(plain, (row.title, row.description, row.link, row.author, *more)))
     return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
 
 
@@ -49,13 +62,14 @@ def _path_parts(path: str | None) -> list[str]:
 
 def _stem(name: str) -> str:
     stem, _, extension = name.rpartition(".")
-    return stem if extension in PICTURE_EXTENSIONS else name
+    return stem if extension in MEDIA_EXTENSIONS else name
 
 
 class ListPlan:
     """Lists are added to it one after another, and each sees what the earlier ones did."""
 
-    def __init__(self, items: list[KnownItem]) -> None:
+    def __init__(self, items: list[KnownItem], places: ListPlaces) -> None:
+        self.places = places
         self._items = [item for item in items if item.status != Status.DELETED]
         self._deleted = {item.first_title for item in items if item.status == Status.DELETED}
         self._spellings = {name.casefold(): name for item in items for name in item.columns}
@@ -69,6 +83,12 @@ class ListPlan:
 
     def add(self, listed: list[Row], reading: Reading) -> None:
         """If this raises a question, nothing of the list has been added."""
+        prompts = self.places.settle(listed)
+        listed = [row for row in listed if row.is_item]
+        answers = Counter[str]()
+        for row in (row for row in listed if row.system):
+            answers[digest := digest_of(row)] += 1
+            row.repeat = answers[digest] - 1
         spelling = self._spellings.setdefault
         for row in (row for row in listed if row.columns):
             row.columns = tuple((spelling(n.casefold(), n), value) for n, value in row.columns)
@@ -84,6 +104,7 @@ class ListPlan:
         replaces = self._ask_about_corrections(pairs, reading)
         for row, item in pairs:
             self._describe(item, row, replaces=replaces)
+        self.duplicates += self.places.set_prompts(prompts)
         for at, row in enumerate(rows):
             if at not in found:
                 self._add_item(row, digests[at])
@@ -96,18 +117,21 @@ class ListPlan:
             reading.notes.append(f"Deleted here before, and added afresh: {all_quoted(again)}.")
 
     def _match(self, rows: list[Row], digests: list[str], reading: Reading) -> dict[int, KnownItem]:
-        def closest(at: int, namesakes: deque[KnownItem]) -> KnownItem:
-            few = islice(namesakes, _MOST_COMPARED)
-            return min(few, key=lambda item: len(_contradictions(item, rows[at])))
+        def closest(at: int, namesakes: deque[KnownItem]) -> KnownItem | None:
+            few = [item for item in islice(namesakes, _MOST_COMPARED) if _may_be(item, rows[at])]
+            return min(few, key=lambda item: len(_contradictions(item, rows[at])), default=None)
 
         def agreeing(at: int, namesakes: deque[KnownItem]) -> KnownItem | None:
-            return None if _contradictions(item := closest(at, namesakes), rows[at]) else item
+            item = closest(at, namesakes)
+            return None if item and _contradictions(item, rows[at]) else item
 
         def digest_of_text(at: int) -> str:
-            return digest_of(Row(*(getattr(rows[at], name) for name in TEXT_FIELDS)))
+            return digest_of(Row(titles[at], *(getattr(rows[at], n) for n in TEXT_FIELDS[1:])))
 
         titles = [row.title for row in rows]
-        matcher = Matcher(titles, [row.id for row in rows], self._items)
+        # An answer's id may be its prompt's, or its row's, and says nothing by itself.
+        ids = ["" if row.is_known_by_content and not row.title else row.id for row in rows]
+        matcher = Matcher(titles, ids, self._items)
         matcher.pair(digests.__getitem__, lambda item: item.digest)
         matcher.pair_by_id_and_title()
         for keys in title_keys(titles):
@@ -186,7 +210,7 @@ class ListPlan:
     def _describe(self, item: KnownItem, row: Row, *, replaces: bool) -> None:
         changes = [c._replace(is_made=c.is_made or replaces) for c in _changes(item, row)]
         for change in (change for change in changes if change.is_made):
-            if change.column in TEXT_FIELDS:
+            if change.column in _FIELDS and change.column not in dict(row.columns):
                 self._set(item, change.column, change.new)
             else:
                 item.columns = dict(row.columns) | item.columns | {change.column: change.new}
@@ -221,21 +245,31 @@ class ListPlan:
             source_id=row.id or None,
             digest=digest,
             columns=dict(row.columns),
-            **{name: getattr(row, name) for name in TEXT_FIELDS},
+            **{name: getattr(row, name) for name in _FIELDS},
         )
+        if not item.title:
+            first_words = short(one_line((row.text or "")[:200]), _TITLE_FROM_TEXT)
+            item.title = answer_title(row.system, row.group) if row.system else first_words
         self._items.append(item)
         self.new.append(item)
 
 
 def _name(row: Row) -> str:
-    return row.title or row.file
+    return row.title or row.file or answer_title(row.system, row.group) or quoted(row.text or "")
+
+
+def _may_be(item: KnownItem, row: Row) -> bool:
+    """One title in two groups is two items."""
+    return not row.is_known_by_content and (
+        item.group == row.group or "" in (item.group, row.group)
+    )
 
 
 def _changes(item: KnownItem, row: Row) -> Iterator[Change]:
     """An absent or empty cell changes nothing."""
     corrected = (item.corrected or "").split()
-    for name in TEXT_FIELDS:
-        old, new = getattr(item, name), getattr(row, name)
+    for name in _FIELDS:
+        old, new = getattr(item, name) or "", getattr(row, name)
         is_respelled = name == "title" and not (row.file or row.id) and plain(old) == plain(new)
         if new and new != old and not is_respelled:
             yield Change(item.title, name, old, new, is_made=name not in corrected)

@@ -32,7 +32,11 @@ class KnownItem:
     digest: str | None = None
     corrected: str | None = None
     path: str | None = None
+    text: str | None = None
     columns: dict[str, str] = field(default_factory=dict)
+    group: str = ""
+    system: str = ""
+    """Both by title."""
 
 
 def known_items(contest: Contest, *, whole: bool) -> list[KnownItem]:
@@ -41,12 +45,25 @@ def known_items(contest: Contest, *, whole: bool) -> list[KnownItem]:
     names = ["pk", "number", "status", "title", "source_id", "first_title"]
     if not whole:
         return [KnownItem(*row) for row in rows_of(items.values_list(*names))]
-    names += ["description", "link", "author", "digest", "corrected", "file__path", "columns"]
-    known = []
-    for *values, columns in rows_of(items.values_list(*names)):
+    names += ["description", "link", "author", "digest", "corrected", "file__path", "text"]
+    groups, systems = (
+        dict(rows_of(rows.values_list("number", "title")))
+        for rows in (contest.groups, contest.systems)
+    )
+    known, found = [], rows_of(items.values_list(*names, "columns", "group", "competitor"))
+    for *values, columns, group, competitor in found:
         known.append(item := KnownItem(*values))
         item.columns = dict(json.loads(columns)) if columns else {}
+        item.group, item.system = groups.get(group, ""), systems.get(competitor, "")
     return known
+
+
+def known_competitors(contest: Contest) -> list[KnownItem]:
+    """What a log's titles may mean."""
+    if not contest.counters.last_system:
+        return known_items(contest, whole=False)
+    systems = contest.systems.exclude(status=Status.STAGED).order_by("number")
+    return [KnownItem(*row) for row in systems.values_list("pk", "number", "status", "title")]
 
 
 Chooser = Callable[[int, deque[KnownItem]], KnownItem | None]

@@ -5,18 +5,17 @@ from typing import Any
 from django.db.models import Q
 
 from ratings.editing import items
+from ratings.editing.grouping import ONLY_FROM_A_LOG
 from ratings.errors import Refusal
 from ratings.jobs import queue
 from ratings.jobs.progress import Activity, Progress, no_progress
 from ratings.models import Contest, ContestCounters, Job, Status
-from ratings.models.database import rows_of
+from ratings.models.database import id_list, rows_of
+from ratings.results import competitors
 from ratings.voting import vote_log
 from ratings.voting.importing import remove_log
 from ratings.voting.staging import staged_change
 from ratings.wording import counted
-
-_ONLY_FROM_A_LOG = Q(digest=None, corrected=None, description="", link="", author="")
-"""Of items. Those from a list, a picture or an entry have a digest."""
 
 
 def take_back(contest: Contest, import_id: int, progress: Progress = no_progress) -> str:
@@ -26,8 +25,10 @@ def take_back(contest: Contest, import_id: int, progress: Progress = no_progress
         if record is None:
             raise Refusal("That import has been taken back already.")
         own_voters = set(vote_log.voter_ids(contest, Q(import_number=record.number)))
-        living = contest.items.filter(status__in=[Status.ACTIVE, Status.RETIRED])
-        unused = {n for (n,) in rows_of(living.filter(_ONLY_FROM_A_LOG).values_list("number"))}
+        living = competitors.rows(contest).filter(status__in=[Status.ACTIVE, Status.RETIRED])
+        has_items = Q(number__in=contest.items.exclude(status=Status.DELETED).values("competitor"))
+        bare = living.filter(~has_items if contest.counters.last_system else ONLY_FROM_A_LOG)
+        unused = {number for (number,) in rows_of(bare.values_list("number"))}
 
         def keep_items_voted_on(after: int, tell: Progress) -> int:
             last, columns = vote_log.last_vote_id(contest), ["id", "voter", "left", "right"]
@@ -45,7 +46,11 @@ def take_back(contest: Contest, import_id: int, progress: Progress = no_progress
 
         def publish(counters: ContestCounters) -> None:
             keep_items_voted_on(reached, no_progress)
-            items.delete_bare(counters, unused)
+            if counters.last_system:
+                bare.filter(number__in=id_list(unused)).update(status=Status.DELETED)
+                counters.note_changed_items()
+            else:
+                items.delete_bare(counters, unused)
             contest.imports.filter(pk=import_id).delete()
             Contest.objects.filter(pk=contest.pk, order=contest.order).update(
                 order=settings["order"]

@@ -28,6 +28,7 @@ from ratings.wording import short
 
 PASTED = "The pasted text"
 
+_SHOWN_FIELDS = (*TEXT_FIELDS, "group", "system", "text")
 _SHOWN_ROWS = 100
 _SHOWN_VOTES = 10
 _SHOWN_COLUMNS = 100
@@ -171,9 +172,9 @@ def _digest(*what: object) -> str:
 
 
 def _fingerprint_of_items(outcome: ItemImport) -> str:
-    if outcome.refused or not (outcome.added or outcome.updated):
+    if outcome.refused or not (outcome.added or outcome.updated or outcome.prompts):
         return ""
-    return _digest([item.digest for item in outcome.added], outcome.changes)
+    return _digest([item.digest for item in outcome.added], outcome.changes, outcome.prompts)
 
 
 def _fingerprint_of_votes(imported: Imported) -> str:
@@ -186,8 +187,8 @@ def _show_items(shown: Preview, outcome: ItemImport) -> None:
         shown.refusals |= {str(at): str(error) for of, error in outcome.refused if of is reading}
     shown.summary, shown.fingerprint = outcome.summary(), _fingerprint_of_items(outcome)
     added = outcome.added[:_SHOWN_ROWS]
-    shown.headings = [name for name in TEXT_FIELDS if any(getattr(item, name) for item in added)]
-    shown.rows = [[_cut(getattr(item, name)) for name in shown.headings] for item in added]
+    shown.headings = [name for name in _SHOWN_FIELDS if any(getattr(i, name) for i in added)]
+    shown.rows = [[_cut(getattr(item, name) or "") for name in shown.headings] for item in added]
     # What is overwritten or overruled comes before what is only filled in.
     changes = sorted(outcome.changes, key=lambda change: (change.is_made, not change.old))
     shown.changes = [c._replace(old=_cut(c.old), new=_cut(c.new)) for c in changes[:_SHOWN_ROWS]]

@@ -1,13 +1,16 @@
 """Adds a vote log to a contest, all or nothing, while people go on voting."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import BinaryIO
 
+import numpy as np
 from django.db.models import Max
 from django.utils import timezone
 
-from ratings.editing import items
+from ratings.editing import grouping, items
+from ratings.editing.grouping import Spellings
 from ratings.formats.reading import Reading
 from ratings.formats.text import last_part
 from ratings.formats.vote_logs import VoteLog, read_votes
@@ -65,6 +68,9 @@ def import_votes(
     check: Callable[[Imported], None] = lambda imported: None,
 ) -> Imported:
     """Without `fixed_k`, the contest keeps its K. `check` may refuse before anything is written."""
+    # Only items' groups are found in any capitals: a log's own ids may differ in nothing else.
+    if contest.counters.has_groups:
+        log = replace(log, groups=list(map(Spellings.of_groups(contest).known, log.groups)))
 
     def planned(tell: Progress) -> tuple[LogPlan, Imported]:
         plan = plan_log(contest, log, reading, tell)
@@ -104,10 +110,15 @@ def _apply(
         votes=len(plan.rows),
         settings={name: values for name, values in settings.items() if values[0] != values[1]},
     )
-    new = [
-        {"title": log.titles[code], "source_id": log.ids[code] or None} for code in plan.new_items
-    ]
-    plan.numbers[plan.new_items] = items.stage(change, new)
+    titles = [log.titles[code] for code in plan.new_items]
+    if contest.counters.last_system:
+        systems = grouping.in_steps(change, grouping.system_numbers, titles)
+        plan.numbers[plan.new_items] = [systems[title] for title in titles]
+    else:
+        ids = (log.ids[code] or None for code in plan.new_items)
+        new = [{"title": title, "source_id": own} for title, own in zip(titles, ids, strict=True)]
+        plan.numbers[plan.new_items] = items.stage(change, new)
+    named = [log.groups[code] for code in np.unique(log.group[plan.rows]).tolist()]
 
     def publish(counters: ContestCounters) -> None:
         items.publish_staged(counters)
@@ -121,6 +132,7 @@ def _apply(
         log,
         rows=plan.rows,
         numbers=plan.numbers,
+        group_numbers=partial(grouping.in_steps, change, grouping.group_numbers, named),
         import_number=record.number,
         fixed_k=fixed_k,
         publish=publish,

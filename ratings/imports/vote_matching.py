@@ -10,7 +10,7 @@ from ratings.formats.reading import Reading
 from ratings.formats.sources import PICTURE_EXTENSIONS
 from ratings.formats.text import extension_of, title_from
 from ratings.formats.vote_logs import VoteLog
-from ratings.imports.matching import KnownItem, Matcher, known_items, title_keys
+from ratings.imports.matching import KnownItem, Matcher, known_competitors, title_keys
 from ratings.imports.repeats import HeldVotes, Repeats
 from ratings.jobs.progress import Progress
 from ratings.maths.log import Flags, Ints
@@ -31,7 +31,7 @@ class LogPlan:
 def plan_log(contest: Contest, log: VoteLog, reading: Reading, progress: Progress) -> LogPlan:
     held = HeldVotes(contest, log, progress)
     # A deleted item stays deleted, or its votes would count for its opponents a second time.
-    known = known_items(contest, whole=False)
+    known = known_competitors(contest)
     known = [item for item in known if item.status != Status.DELETED or item.number in held.items]
     matcher = _match_items(log, known)
 

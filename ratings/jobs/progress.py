@@ -9,6 +9,8 @@ class Activity(Enum):
     READING_ROWS = "Reading rows"
     ADDING_ITEMS = "Adding items"
     ADDING_PICTURES = "Adding pictures"
+    ADDING_FILES = "Adding files"
+    CONVERTING = "Converting"
     STORING_VOTES = "Storing votes"
     READING_VOTES = "Reading votes"
     REPLAYING_VOTES = "Replaying votes"

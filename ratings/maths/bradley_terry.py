@@ -14,8 +14,8 @@ from ratings.maths.strengths import Solver
 Z_95 = 1.959964
 
 # Before any votes, a field's spread is taken to be near 200 points, give or take a factor of 2.
-_USUAL_SPREAD = 200.0
-_LOG_SPREAD_VARIANCE = math.log(2) ** 2
+USUAL_SPREAD = 200.0
+LOG_SPREAD_VARIANCE = math.log(2) ** 2
 
 # The grid of spreads is logarithmic, from about 10 points to about 660. A lone voter who never
 # wavers would push the spread up for ever.
@@ -54,6 +54,19 @@ class Fit:
     """The standard deviation of the field's true ratings, and so of an item with no votes."""
     covariance: Floats | None
     """Between the items with votes, in order, given `spread`. None in large fields."""
+    prompt_spread: float = 0.0
+    """Where `prompt_effects` made the fit: that of a competitor's luck with a prompt."""
+    prompt_share: float = 0.0
+    """The share of a typical error variance that only more prompts can remove."""
+
+    def part(self, items: Ints) -> "Fit":
+        """Of these items alone, numbered afresh."""
+        covariance = self.covariance
+        if covariance is not None:
+            rows = (np.cumsum(self.component >= 0) - 1)[items[self.component[items] >= 0]]
+            covariance = covariance[np.ix_(rows, rows)]
+        rating, error, component = self.rating[items], self.error[items], self.component[items]
+        return replace(self, rating=rating, error=error, component=component, covariance=covariance)
 
     @property
     def low(self) -> Floats:
@@ -65,7 +78,7 @@ class Fit:
 
 
 @dataclass(frozen=True)
-class _Estimate:
+class Estimate:
     """A fit in natural-log units, for the items with votes."""
 
     strength: Floats
@@ -82,13 +95,17 @@ def fit(log: Log, *, prior: bool = True) -> Fit:
     """
     pairs = PairTotals.of(log)
     if not len(log):
-        estimate = _Estimate(np.empty(0), np.empty(0), None, _spread_at(0))
+        estimate = Estimate(np.empty(0), np.empty(0), None, _spread_at(0))
     elif prior:
-        pairs = _weighted_for_ties(pairs, log)
+        pairs = weighted_for_ties(pairs, log)
         estimate = _with_prior(Solver(pairs))
     else:
         solver = _most_likely(pairs)
-        estimate = _Estimate(solver.strength, *solver.variances(), float(solver.strength.std()))
+        estimate = Estimate(solver.strength, *solver.variances(), float(solver.strength.std()))
+    return on_elo_scale(estimate, pairs, log)
+
+
+def on_elo_scale(estimate: Estimate, pairs: PairTotals, log: Log) -> Fit:
     component = np.full(log.size, -1)
     component[pairs.items] = pairs.components()
     return Fit(
@@ -131,7 +148,7 @@ def _most_likely(pairs: PairTotals) -> Solver:
     return solver
 
 
-def _weighted_for_ties(pairs: PairTotals, log: Log) -> PairTotals:
+def weighted_for_ties(pairs: PairTotals, log: Log) -> PairTotals:
     """Scores with ties in them vary less than wins and losses do, so each vote says more.
 
     Left alone, that low variance would pass for a field of equals, and the prior would flatten it.
@@ -142,10 +159,10 @@ def _weighted_for_ties(pairs: PairTotals, log: Log) -> PairTotals:
 
 
 def _spread_at(point: float) -> float:
-    return _USUAL_SPREAD / POINTS_PER_LOGIT * math.exp(point * _GRID_STEP)
+    return USUAL_SPREAD / POINTS_PER_LOGIT * math.exp(point * _GRID_STEP)
 
 
-def _with_prior(solver: Solver) -> _Estimate:
+def _with_prior(solver: Solver) -> Estimate:
     """Empirical Bayes: a grid search for the prior's spread.
 
     It walks uphill until the log-posterior's slope changes sign, then interpolates to its zero.
@@ -166,9 +183,9 @@ def _with_prior(solver: Solver) -> _Estimate:
 
     # Votes between near equals fix the order well but the scale badly, so the intervals must
     # include how far each rating would move with the spread: the delta method.
-    curvature = max(direction * (slope_before - slope) / _GRID_STEP, 1 / _LOG_SPREAD_VARIANCE)
+    curvature = max(direction * (slope_before - slope) / _GRID_STEP, 1 / LOG_SPREAD_VARIANCE)
     sensitivity = (here.strength - before.strength) / _GRID_STEP
-    return _Estimate(
+    return Estimate(
         strength=between(before.strength, here.strength),
         variance=between(before.variance, here.variance) + sensitivity**2 / curvature,
         covariance=(
@@ -180,11 +197,11 @@ def _with_prior(solver: Solver) -> _Estimate:
     )
 
 
-def _try_spread(solver: Solver, point: int) -> tuple[_Estimate, float]:
+def _try_spread(solver: Solver, point: int) -> tuple[Estimate, float]:
     """The fit at one spread, and the log-posterior's slope in log(spread) there."""
     spread = _spread_at(point)
     solver.posterior_mean(spread)
-    estimate = _Estimate(solver.strength, *solver.variances(), spread)
+    estimate = Estimate(solver.strength, *solver.variances(), spread)
     squares = float(np.sum(estimate.strength**2 + estimate.variance))
     from_votes = squares / spread**2 - (len(estimate.strength) - 1)
-    return estimate, from_votes - point * _GRID_STEP / _LOG_SPREAD_VARIANCE
+    return estimate, from_votes - point * _GRID_STEP / LOG_SPREAD_VARIANCE

@@ -51,10 +51,43 @@ def assess(fit: Fit, log: Log, among: Flags, aim: str = pairing.Aim.RANDOM) -> C
     Listed items without votes take no rank, but unsettle the top and the order: they could
     belong anywhere. The forecasts are for votes that go on being spent on the `aim`.
     """
-    listed = np.flatnonzero(among)
+    return _assess(fit, np.sum(log.tallies(), axis=0), np.flatnonzero(among), aim)
+
+
+def assess_groups(fit: Fit, log: Log, groups: list[Ints], aim: str) -> Certainty:
+    """As `assess`, where each item is ranked within its group. The shares are averages."""
+    votes = np.sum(log.tallies(), axis=0)
+    parts = [_assess(fit.part(items), votes[items], np.arange(len(items)), aim) for items in groups]
+    columns = np.full((4, log.size), np.nan)
+    for items, part in zip(groups, parts, strict=True):
+        columns[:, items] = part.best_rank, part.worst_rank, part.first_chance, part.win_chance
+    parts = [part for part in parts if len(part.best_rank) > 1] or parts
+
+    def in_all(more: list[int | None], settled: float, goal: float) -> int | None:
+        known = [each for each in more if each is not None]
+        if settled >= goal or 2 * len(known) <= len(more):
+            return 0 if settled >= goal else None
+        return _two_figures(sum(known) * len(more) / len(known))
+
+    top, order = np.mean([(part.top_settled, part.order_settled) for part in parts], axis=0)
+    best, worst, first, win = columns
+    return Certainty(
+        best_rank=best,
+        worst_rank=worst,
+        first_chance=first,
+        win_chance=win,
+        top_size=max(part.top_size for part in parts),
+        top_settled=float(top),
+        order_settled=float(order),
+        more_for_top=in_all([part.more_for_top for part in parts], top, TOP_GOAL),
+        more_for_order=in_all([part.more_for_order for part in parts], order, ORDER_GOAL),
+    )
+
+
+def _assess(fit: Fit, all_votes: Ints, listed: Ints, aim: str) -> Certainty:
     ranked = listed[fit.component[listed] >= 0]
     samples = PosteriorSamples(fit, listed)
-    best, worst, first, win = np.full((4, log.size), np.nan)
+    best, worst, first, win = np.full((4, len(all_votes)), np.nan)
     if len(ranked):
         best[ranked], worst[ranked] = samples.rank_ranges(ranked)
         first[ranked] = samples.first_chances(ranked)
@@ -67,13 +100,13 @@ def assess(fit: Fit, log: Log, among: Flags, aim: str = pairing.Aim.RANDOM) -> C
     def top_found(items: Ints) -> float:
         return samples.top_found(items, pairing.top_size(len(items)))
 
-    votes = np.sum(log.tallies(), axis=0)[listed]
+    votes = all_votes[listed]
     top_size = pairing.top_size(len(listed))
     by_luck = top_size / len(listed)
     # Votes that go to the contenders settle the top sooner, the fewer those are. By simulation.
     power = min(3 * by_luck, 1) ** 0.28 if aim == pairing.Aim.WINNERS else 1
-    top, more_for_top = _progress(top_found, listed, votes, TOP_GOAL, by_luck, power)
-    order, more_for_order = _progress(samples.pairs_right, listed, votes, ORDER_GOAL, 0.5)
+    top, more_for_top = _progress(fit, top_found, listed, votes, TOP_GOAL, by_luck, power)
+    order, more_for_order = _progress(fit, samples.pairs_right, listed, votes, ORDER_GOAL, 0.5)
     return Certainty(best, worst, first, win, top_size, top, order, more_for_top, more_for_order)
 
 
@@ -112,6 +145,7 @@ def win_chances(ratings: Floats) -> Floats:
 
 
 def _progress(
+    fit: Fit,
     measure: Callable[[Ints], float],
     listed: Ints,
     votes: Ints,
@@ -131,6 +165,10 @@ def _progress(
         return settled, None
     reached = settled if established.all() else measure(listed[established])
     growth = _noise(max(reached, by_luck), by_luck) / _noise(goal, by_luck)
+    # More votes on the same prompts shrink only the rest of the variance.
+    if growth * fit.prompt_share >= 1:
+        return settled, None
+    growth *= (1 - fit.prompt_share) / (1 - growth * fit.prompt_share)
     if growth > _FURTHEST_FORECAST:
         return settled, None
     needed = votes_an_item * growth**power

@@ -16,7 +16,8 @@ _UNLIKELY = 0.004
 
 _ONE_SIDED = 0.75  # over many votes, the slight lean of honest people is unlikely too
 _CONTRARY = 0.45
-_GUESSING_LOG_ODDS = 2.0
+_GUESSING_EVIDENCE = 120
+"""Log-odds times votes: an honest voter's odds stray less far upwards, the more votes they cast."""
 _HASTY_SECONDS = 0.4
 _HASTY_VOTES = 10
 
@@ -127,7 +128,7 @@ def _guessers(accord: Floats, voter: Ints, agreed: Ints, compared: Ints) -> Flag
         chance = expit(slope * accord)
         slope += float(((1 - chance) @ accord) / ((chance * (1 - chance)) @ accord**2 + 1))
     log_odds = np.bincount(voter, np.logaddexp(0, -slope * accord) - np.log(2), len(agreed))
-    is_guessing = (log_odds > _GUESSING_LOG_ODDS) & (slope > 0)
+    is_guessing = (log_odds * compared > _GUESSING_EVIDENCE) & (slope > 0)
     for who in np.flatnonzero(is_guessing).tolist():
         yield who, Reason(Kind.GUESSING, int(agreed[who]), int(compared[who]))
 

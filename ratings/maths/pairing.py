@@ -55,7 +55,8 @@ _ANCHORED_VOTES = 20
 """Up to so many votes an item, one that is behind gets a random opponent. Later only some do."""
 
 _CHOICE = 16
-_FIRST_ITEMS = 3
+_FIRST_ITEMS, _OPPONENTS = 3, 4
+"""How many are proposed. The voter may have had them, which costs a query each to find out."""
 _STILL_OUT = 5
 _RANDOM_ATTEMPTS = 40
 
@@ -98,7 +99,8 @@ class Matchmaker:
     """Pairs from one snapshot of a contest's ratings, and what this process has seen since.
 
     `candidates` are the pool: all `field_size` active items, or a sample of them. `leaders` are the
-    items that are in a sample only because they lead. Threads may share it.
+    items that are in a sample only because they lead. The field may be one of several `groups`,
+    among which a voter's ballots are shared. Threads may share it.
     """
 
     def __init__(
@@ -110,9 +112,11 @@ class Matchmaker:
         leaders: Collection[int] = (),
         rng: random.Random,
         earlier: "Matchmaker | None" = None,
+        groups: int = 1,
     ) -> None:
         self._candidates = {candidate.item: candidate for candidate in candidates}
         self._field_size = max(field_size, len(candidates), 1)
+        self._groups = groups
         self._aim = aim if len(candidates) > 2 else Aim.RANDOM
         leading = set(leaders)
         self._uniform_draw = _uniform_draw(list(self._candidates), field_size, leading)
@@ -138,6 +142,10 @@ class Matchmaker:
     def is_used_up(self) -> bool:
         """Whether enough ballots have been issued that the snapshot should be taken again."""
         return self._ballots_left <= 0
+
+    def best(self, count: int) -> list[int]:
+        by_rating = sorted(self._candidates.values(), key=lambda candidate: -candidate.elo)
+        return [candidate.item for candidate in by_rating[:count]]
 
     def issued(self, pair: Pair) -> None:
         with self._lock:
@@ -166,8 +174,8 @@ class Matchmaker:
             return
         limits = ExposureLimits(
             exposure,
-            self._field_size,
-            self._average * self._field_size / 2,
+            self._field_size * self._groups,
+            self._average * self._field_size * self._groups / 2,
             focused=self._aim is Aim.WINNERS,
         )
         # With hidden results, each voter's unearned ballots already come to about a tenth.
@@ -201,7 +209,7 @@ class Matchmaker:
         for weight, item in others:
             chance = expected(elo, self._candidates[item].elo, _OPPONENT_SCALE)
             gains.append((chance * (1 - chance) * (first[0] + weight), item))
-        return [item for _, item in sorted(gains)]
+        return [item for _, item in sorted(gains)[:_OPPONENTS]]
 
     def _weight(self, candidate: Candidate) -> float:
         item, elo, votes = candidate

@@ -27,12 +27,15 @@ def _votes_needed(aim: str, items: int) -> int:
     return round(votes, 2 - len(str(votes)))
 
 
-def plan_for(aim: str, items: int, invited: int = 0) -> Plan:
-    """The votes are shared among the `invited`, if there are any. Nobody judges a pair twice."""
+def plan_for(aim: str, items: int, invited: int = 0, *, groups: int = 1, rounds: int = 1) -> Plan:
+    """For `items` in each of `groups`, with the votes shared among any who are `invited`.
+
+    A voter judges a pair at most `rounds` times: systems meet once on each prompt.
+    """
     if aim == "sort":
         clicks = sorting.clicks_for(items)
         return Plan(clicks, 1, clicks, for_top=sorting.clicks_for_top(items))
-    votes, pairs = _votes_needed(aim, items), items * (items - 1) // 2
+    votes, pairs = groups * _votes_needed(aim, items), groups * rounds * items * (items - 1) // 2
     each = max(min(math.ceil(votes / invited) if invited else _USUAL_QUOTA, pairs), 1)
     top = pairing.top_size(items) if aim == pairing.Aim.WINNERS else 0
     return Plan(votes, math.ceil(votes / each), each, top)

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from typing import Any
 
 import psutil
 
@@ -21,10 +22,10 @@ _PAUSE_SECONDS = 0.005
 
 def run(command: list[str], most_memory: int, seconds: float) -> int:
     deadline = time.monotonic() + seconds
-    with _start(command) as child:
+    with start(command) as child:
         try:
             while child.poll() is None:
-                if _memory_of(child.pid) > most_memory:
+                if memory_of(child.pid) > most_memory:
                     return TOO_LARGE
                 if time.monotonic() > deadline:
                     return TOO_SLOW
@@ -34,13 +35,28 @@ def run(command: list[str], most_memory: int, seconds: float) -> int:
     return FAILED if child.returncode else 0
 
 
-def _start(command: list[str]) -> subprocess.Popen[bytes]:
+def script(module: str) -> list[str]:
+    return [sys.executable, "-P", "-m", module]
+
+
+def environment() -> dict[str, str]:
+    """In which a script finds the project as we did, whether or not that is installed."""
+    return os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+
+
+def start(command: list[str], **options: Any) -> subprocess.Popen[bytes]:
+    """At low priority."""
     if sys.platform == "win32":
-        return subprocess.Popen(command, creationflags=subprocess.BELOW_NORMAL_PRIORITY_CLASS)
-    return subprocess.Popen(command, preexec_fn=lambda: os.nice(15))
+        options["creationflags"] = subprocess.BELOW_NORMAL_PRIORITY_CLASS
+    child = subprocess.Popen(command, **options)
+    if sys.platform != "win32":
+        # It fails if ours is lower still.
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, child.pid, 15)
+    return child
 
 
-def _memory_of(pid: int) -> int:
+def memory_of(pid: int) -> int:
     with suppress(psutil.NoSuchProcess):
         process = psutil.Process(pid)
         # On Windows, a venv's python.exe only starts the real one, which ends with it.

@@ -1,7 +1,11 @@
 """Turns a user's picture into the renditions that are served: upright, sRGB, no metadata."""
 
 import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from math import ceil
 from typing import Literal
 
@@ -15,13 +19,16 @@ from ratings.media import cicp
 from ratings.media.colour import eight_bit, in_srgb, is_deep_grey
 
 pillow_heif.register_heif_opener()
-Image.MAX_IMAGE_PIXELS = limits.PIXELS
+# Pillow has one limit for all formats. It refuses at twice that, and `_open` is stricter.
+Image.MAX_IMAGE_PIXELS = limits.JPEG_PIXELS // 2
+warnings.simplefilter("ignore", Image.DecompressionBombWarning)
 
 _JPEG_START = b"\xff\xd8\xff"
 _OTHER_FORMATS = ("PNG", "GIF", "WEBP", "AVIF", "HEIF", "TIFF", "BMP")
 # The further frames of other formats are pages, previews or depth maps.
 _ANIMATED_FORMATS = ("PNG", "GIF", "WEBP", "AVIF")
 _QUALITY = 85
+_PREVIEW_OR_MASK = 0b101
 _BAND_PIXELS = 1_000_000
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -32,6 +39,10 @@ _TURNS = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+
+
+class HasPages(InvalidInput):
+    """A TIFF that is a document."""
 
 
 @dataclass(frozen=True)
@@ -72,19 +83,44 @@ def prepare(data: bytes) -> Picture:
     return Picture(width, height, "jpg" if plain else "webp", renditions)
 
 
+def page_numbers(tiff: Image.Image) -> list[int]:
+    """Those of its frames that are pages, and not previews or masks. It stops past the limit."""
+    frames = islice(ImageSequence.Iterator(tiff), 2 * limits.PAGES + 2)
+    kinds = [frame.getexif().get(ExifTags.Base.NewSubfileType, 0) for frame in frames]
+    tiff.seek(0)
+    return [number for number, kind in enumerate(kinds) if not kind & _PREVIEW_OR_MASK]
+
+
+def pages(tiff: Image.Image, numbers: list[int], side: int) -> Iterator[Image.Image]:
+    for number in numbers:
+        with _explaining_failures():
+            tiff.seek(number)
+            if tiff.width * tiff.height > limits.PIXELS:
+                raise _too_many_pixels(limits.PIXELS)
+            page = _largest_rendition(tiff, None, side)
+        yield page
+
+
 def _decode(data: bytes) -> _Frames:
+    with _explaining_failures(), _open(data) as image:
+        if image.format == "TIFF" and len(page_numbers(image)) > 1:
+            raise HasPages(N_("The file has several pages. Choose one with a single picture."))
+        codes = cicp.codes_of(image, data)
+        if image.format in _ANIMATED_FORMATS and getattr(image, "is_animated", False):
+            return _animation(image, codes)
+        return _Frames([_largest_rendition(image, codes)], [])
+
+
+@contextmanager
+def _explaining_failures() -> Iterator[None]:
     try:
-        with _open(data) as image:
-            codes = cicp.codes_of(image, data)
-            if image.format in _ANIMATED_FORMATS and getattr(image, "is_animated", False):
-                return _animation(image, codes)
-            return _Frames([_largest_rendition(image, codes)], [])
+        yield
     except InvalidInput:
         raise
     except UnidentifiedImageError as error:
         message = N_("This is not a %(formats)s or BMP picture, or it is damaged.")
         raise InvalidInput(message, formats="JPEG, PNG, GIF, WebP, HEIC, AVIF, TIFF") from error
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+    except Image.DecompressionBombError as error:
         raise _too_many_pixels(limits.PIXELS) from error
     except MemoryError as error:
         raise InvalidInput(
@@ -98,8 +134,10 @@ def _decode(data: bytes) -> _Frames:
 
 def _open(data: bytes) -> Image.Image:
     if data.startswith(_JPEG_START):
-        # Not through `Image.open`, whose one limit on pixels knows nothing of draft decoding.
-        image: Image.Image = JpegImagePlugin.JpegImageFile(io.BytesIO(data))
+        try:
+            image: Image.Image = JpegImagePlugin.JpegImageFile(io.BytesIO(data))
+        except Image.DecompressionBombError as error:
+            raise _too_many_pixels(limits.JPEG_PIXELS) from error
         limit = limits.PIXELS if image.info.get("progressive") else limits.JPEG_PIXELS
     else:
         image = Image.open(io.BytesIO(data), formats=_OTHER_FORMATS)
@@ -114,9 +152,11 @@ def _too_many_pixels(limit: int) -> InvalidInput:
     return InvalidInput(message, megapixels=limit // 10**6)
 
 
-def _largest_rendition(image: Image.Image, codes: cicp.Codes | None) -> Image.Image:
+def _largest_rendition(
+    image: Image.Image, codes: cicp.Codes | None, side: int = max(SIZES)
+) -> Image.Image:
     """Shrinks first, so that turning and colour conversion have few pixels to work on."""
-    size = _fitted(image.size, max(SIZES))
+    size = _fitted(image.size, side)
     image.draft(None, size)
     image.load()
     result = in_srgb(_shrunk(image, size), codes or image.info.get("icc_profile"))

@@ -90,6 +90,7 @@ class Contest(models.Model):
     """Boundaries on the official order: see `maths.grades`."""
     language = models.CharField(max_length=20, choices=languages, default="", blank=True)
     captions = models.BooleanField("show pictures' titles on ballots", default=False)
+    offers_both_bad = models.BooleanField("offer “Both are bad”", default=False)
     allows_embedding = models.BooleanField("let other sites embed the voting page", default=False)
     allows_entries = models.BooleanField("let visitors submit items", default=False)
     simulated = models.BooleanField("holds simulated votes", default=False)
@@ -152,6 +153,10 @@ class Contest(models.Model):
 
     def picture_url(self, file: File | ShownFile, size: int) -> str:
         return f"{self.url}pictures/{size}/{file.name}.{file.extension}"
+
+    def media_url(self, file: File | ShownFile, page: int = 0) -> str:
+        """Of what plays, or of a page from 1. An extension could give a codec away."""
+        return f"{self.url}media/{file.name}/{page}"
 
     def picture_choices(self, file: File | ShownFile) -> str:
         """For `srcset`."""

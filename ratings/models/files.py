@@ -25,13 +25,18 @@ class File(models.Model):
 
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.PICTURE)
     extension = models.CharField(max_length=10, default="")
-    """Of what is served. Like all below, it is not known until the file has been decoded."""
+    """Of its picture: for other kinds a waveform, a first frame or a first page.
+
+    Like all below, it is not known until the file has been decoded.
+    """
     path = models.TextField(default="")
     """The name that it came with, and its nearest folders, by which a list's row finds it."""
     width = models.PositiveIntegerField(default=0)
     height = models.PositiveIntegerField(default=0)
     seconds = models.FloatField(null=True)
     pages = models.PositiveIntegerField(null=True)
+    container = models.CharField(max_length=10, null=True)
+    """The extension of a sound or video."""
 
     class Meta:
         indexes = [
@@ -48,6 +53,8 @@ class ShownFile(NamedTuple):
     extension: str
     width: int
     height: int
+    kind: str = File.Kind.PICTURE.value
+    pages: int | None = None
 
     @classmethod
     def of(cls, values: Sequence[Any]) -> Self | None:

@@ -40,8 +40,11 @@ class Group(models.Model):
     file = models.ForeignKey(File, models.DO_NOTHING, null=True, related_name="groups")
     """A prompt may be a text, a file or both."""
     prompt = models.TextField(default="")
+    html = models.TextField(null=True)
+    """The prompt as it is shown."""
 
     class Meta:
+        indexes = [models.Index(fields=["contest", "title"], name="group_by_title")]
         constraints = [
             models.UniqueConstraint(fields=["contest", "number"], name="group_number_once")
         ]
@@ -54,7 +57,10 @@ class Item(models.Model):
     number = models.PositiveIntegerField(editable=False)
     """Counts from 1 within the contest. Ballots, votes and the public know an item by this."""
     competitor = models.PositiveIntegerField(editable=False)
-    """What its votes rate: its `System`'s number or, in a contest without systems, its own."""
+    """What its votes rate: its `System`'s number or, in a contest without systems, its own.
+
+    It is 0 for an item that lacks a system where others have one, and which no ballot shows.
+    """
     group = models.PositiveIntegerField(null=True, editable=False)
     """Its `Group`'s number, in a contest that has groups."""
     status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
@@ -84,6 +90,8 @@ class Item(models.Model):
     """The other columns that it came with, as [name, value] pairs, which keep their order."""
     text = models.TextField(null=True, editable=False)
     """A long text, in Markdown."""
+    html = models.TextField(null=True, editable=False)
+    """That text as it is shown, since making it would take longer than a vote."""
 
     class Meta:
         constraints = [
@@ -94,6 +102,11 @@ class Item(models.Model):
         ]
         indexes = [
             models.Index(fields=["contest", "status", "number"], name="item_by_status"),
+            models.Index(
+                fields=["contest", "group", "status", "number", "competitor"],
+                condition=Q(group__isnull=False),
+                name="item_by_group",
+            ),
             models.Index(fields=["file"], condition=Q(file__isnull=False), name="item_by_file"),
             models.Index(
                 fields=["contest", "author_key"],

@@ -10,7 +10,7 @@ from ratings.models.contests import Contest
 
 _SUCCESS_SHOWN_SECONDS = 20
 
-ROUTINE = Q(kind__in=["standings", "audit", "formulas", "erase"])
+ROUTINE = Q(kind__in=["standings", "audit", "formulas", "prompts", "erase"])
 """Jobs that the site asks for itself. Each is queued only once, and no owner sees it."""
 UNFINISHED = Q(stage__in=["queued", "running"])
 
@@ -30,6 +30,7 @@ class Job(Leased):
         STANDINGS = auto()
         AUDIT = auto()
         FORMULAS = auto()
+        PROMPTS = auto()
         ERASE = auto()
         ADD_FILES = auto()
         PREVIEW = auto()

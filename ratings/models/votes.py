@@ -42,6 +42,8 @@ class ContestCounters(Leased):
 
     last_item = models.PositiveIntegerField(default=0)
     last_system = models.PositiveIntegerField(default=0)
+    has_groups = models.BooleanField(default=False)
+    """Whether any item has had one. A log may name groups for its votes alone."""
     active_items = models.PositiveIntegerField(default=0)
     items_stamp = models.BigIntegerField(default=new_stamp)
     """Changes whenever an item does."""
@@ -54,6 +56,10 @@ class ContestCounters(Leased):
     @property
     def last_competitor(self) -> int:
         return self.last_system or self.last_item
+
+    @property
+    def ranks_by_group(self) -> bool:
+        return self.has_groups and not self.last_system
 
     def note_changed_items(self, more_active: int = 0) -> None:
         self.active_items += more_active
@@ -177,6 +183,8 @@ class Vote(models.Model):
     """The ballot's serial. Imported votes have none."""
     random = models.BooleanField("pair drawn at random", db_default=False)
     undone = models.BooleanField(db_default=False)
+    both_bad = models.BooleanField(null=True)
+    """True for a tie in which the voter liked neither."""
 
     # Ratings just before the vote, if it moved them. Undo winds back through these. They hold
     # only for votes since the last recompute.

@@ -53,7 +53,7 @@ _computing = threading.RLock()
 
 
 def is_small(counters: ContestCounters) -> bool:
-    if counters.last_item > _SMALL_ITEMS or counters.votes > _SMALL_VOTES:
+    if counters.last_competitor > _SMALL_ITEMS or counters.votes > _SMALL_VOTES:
         return False
     # Skips and void votes count for nothing, but they too must be read.
     return not Vote.objects.filter(contest=counters.pk).values("pk")[2 * _SMALL_VOTES :][:1]

@@ -4,11 +4,12 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
+from django.db.models.functions import Left
 
 from ratings.models import Contest, ShownFile, Status
 from ratings.models.database import rows_of
 
-_ITEM_FIELDS = ("author", *(f"file__{name}" for name in ShownFile._fields))
+_FILE_FIELDS = [f"file__{name}" for name in ShownFile._fields]
 
 
 class Competitor(NamedTuple):
@@ -17,6 +18,8 @@ class Competitor(NamedTuple):
     title: str
     author: str = ""
     file: ShownFile | None = None
+    excerpt: str | None = None
+    """The start of a long text, which stands for it while titles are hidden."""
 
     @property
     def is_listed(self) -> bool:
@@ -51,8 +54,10 @@ def describe(contest: Contest, numbers: Collection[int]) -> dict[int, Competitor
             row["number"]: Competitor(**row) for row in chosen.values("number", "status", "title")
         }
     return {
-        number: Competitor(number, status, title, author, ShownFile.of(file))
-        for number, status, title, author, *file in rows_of(
-            chosen.values_list("number", "status", "title", *_ITEM_FIELDS)
+        number: Competitor(number, status, title, author, ShownFile.of(file), excerpt)
+        for number, status, title, author, excerpt, *file in rows_of(
+            chosen.values_list(
+                "number", "status", "title", "author", Left("text", 80), *_FILE_FIELDS
+            )
         )
     }

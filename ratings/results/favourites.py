@@ -47,7 +47,8 @@ def favourites_of(
     """
     cast = contest.votes.filter(VALID, voter=voter, ballot__isnull=False)
     votes = np.array(rows_of(cast.values_list("left", "right", "choice")), np.int64).reshape(-1, 3)
-    if not len(votes):
+    # Until results are shown, a voter's picks would tell them which system wrote what.
+    if not len(votes) or (contest.counters.last_system and not contest.shows_results):
         return Favourites()
     numbers, codes = np.unique(votes[:, :2].ravel(), return_inverse=True)
     own = Log(len(numbers), codes[0::2], codes[1::2], votes[:, 2])

@@ -10,10 +10,10 @@ from ratings.limits import SIZES
 from ratings.maths import averages, grades
 from ratings.maths.certainty import too_close
 from ratings.maths.elo import START, expected
-from ratings.maths.log import Floats
+from ratings.maths.log import Floats, Ints
 from ratings.models import Contest, Order, Rating, ShownFile, Status
 from ratings.models.database import batches, rows_of
-from ratings.results import competitors
+from ratings.results import competitors, groups
 from ratings.results.competitors import Competitor
 from ratings.results.standings import EQUAL_WITHIN, Standings, places_of
 from ratings.voting.context import UNRATED, RatingRow, rating_rows
@@ -74,17 +74,28 @@ class Row:
 
 
 def page(
-    contest: Contest, standings: Standings | None, order: str, start: int, count: int
+    contest: Contest,
+    standings: Standings | None,
+    order: str,
+    start: int,
+    count: int,
+    group: int | None = None,
 ) -> list[Row]:
-    """Without standings, the order can only be Elo's."""
+    """Without standings, the order can only be Elo's. A `group` is one that is ranked apart."""
     if order == Order.ELO or standings is None:
-        places = _live_places(contest, start, count + 1)
+        places = _live_places(contest, start, count + 1, group)
     else:
-        places = _places(standings, order, start, count + 1)
+        places = _places(standings, order, start, count + 1, group)
     rows = rows_for(contest, standings, places, order)
     for row, following in pairwise(rows):
         row.close_to_next = row.place is None and row.is_too_close_to(following)
     return rows[:count]
+
+
+def size_of(contest: Contest, group: int | None) -> int:
+    if group is None:
+        return competitors.count_listed(contest)
+    return groups.listing(contest).sizes.get(group, 0)
 
 
 def placed(standings: Standings | None, order: str, items: list[int]) -> list[Place]:
@@ -102,13 +113,21 @@ def placed(standings: Standings | None, order: str, items: list[int]) -> list[Pl
 def everything(contest: Contest, standings: Standings) -> Iterator[list[Row]]:
     """In the official order, as at the moment of `standings`."""
     places = _places(standings, contest.order, 0, len(standings.listed))
+    if contest.counters.ranks_by_group:
+        group_of = standings.group.tolist()
+        places.sort(key=lambda place: group_of[place[1]])
     for chunk in batches(places, _EXPORT_CHUNK):
         yield rows_for(contest, standings, chunk, contest.order, live=False)
 
 
-def _places(standings: Standings, order: str, start: int, count: int) -> list[Place]:
-    ranking, stop = standings.ranking[order], start + count
-    rest = standings.unranked(order) if stop > len(ranking) else ranking[:0]
+def _places(
+    standings: Standings, order: str, start: int, count: int, group: int | None = None
+) -> list[Place]:
+    def own(numbers: Ints) -> Ints:
+        return numbers if group is None else numbers[standings.group[numbers] == group]
+
+    ranking, stop = own(standings.ranking[order]), start + count
+    rest = own(standings.unranked(order)) if stop > len(ranking) else ranking[:0]
     unranked = rest[max(0, start - len(ranking)) : max(0, stop - len(ranking))]
     return [
         *zip(
@@ -120,20 +139,27 @@ def _places(standings: Standings, order: str, start: int, count: int) -> list[Pl
     ]
 
 
-def _live_places(contest: Contest, start: int, count: int) -> list[Place]:
+def _live_places(contest: Contest, start: int, count: int, group: int | None) -> list[Place]:
     ratings = Rating.objects.filter(contest=contest, generation=contest.counters.generation)
     gone = competitors.rows(contest).filter(status__in=[Status.RETIRED, Status.DELETED])
     ranking = ratings.exclude(competitor__in=gone.values("number")).order_by("-elo", "competitor")
+    listed = competitors.listed(contest)
+    if group is not None:
+        listed = groups.items_of(contest, group)
+        ranking = ranking.filter(competitor__in=listed.values("number"))
     found = rows_of(ranking.values_list("competitor", "elo")[start : start + count])
     ranks = start + places_of(np.array([elo for _, elo in found]))
     if start and found:
         # The first rows may share their place with the last of the page before.
         ranks[ranks == start + 1] = ranking.filter(elo__gt=found[0][1] + EQUAL_WITHIN).count() + 1
     places: list[Place] = [(rank, n) for rank, (n, _) in zip(ranks.tolist(), found, strict=True)]
-    if start + len(found) < min(start + count, competitors.count_listed(contest)):
+    if start + len(found) < min(start + count, size_of(contest, group)):
         skip = 0 if found else max(0, start - ranking.count())
-        listed = competitors.listed(contest).order_by("number")
-        unranked = listed.exclude(number__in=ratings.values("competitor")).values_list("number")
+        unranked = (
+            listed.order_by("number")
+            .exclude(number__in=ratings.values("competitor"))
+            .values_list("number")
+        )
         places += [(None, n) for (n,) in rows_of(unranked[skip : skip + count - len(found)])]
     return places
 
@@ -170,8 +196,9 @@ def rows_for(
         for row in known:
             row.placed_above = (size - (row.place or size)) / max(size - 1, 1)
     if standings and order == contest.order and (boundaries := grades.parsed(contest.grades)):
-        for row in rows:
-            row.grade = grades.grade_of(boundaries, row.rank, len(standings.ranking[order]))
+        for row in (row for row in rows if row.id < len(standings.group)):
+            ranked = int(standings.ranked_in_group[standings.group[row.id]])
+            row.grade = grades.grade_of(boundaries, row.rank, ranked)
     return rows
 
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from pathlib import Path
 from typing import IO
 
 from django.core.files import base
@@ -39,7 +40,15 @@ def paths_of(file: File) -> list[str]:
     """Where all that is stored of it lies or, if it has not been decoded, may lie."""
     extensions = [file.extension] if file.extension else _PICTURE_EXTENSIONS
     names = [f"{file.name}.{extension}" for extension in extensions]
-    return [picture_path(file.contest_id, name, size) for name in names for size in SIZES]
+    pictures = [picture_path(file.contest_id, name, size) for name in names for size in SIZES]
+    return [*pictures, *part_paths(file)]
+
+
+def part_paths(file: File) -> list[str]:
+    """The one that plays, or each page."""
+    start = f"{_picture_folder(file.contest_id)}/{file.name}"
+    pages = [f"{start}-{page}.jpg" for page in range(1, (file.pages or 0) + 1)]
+    return [f"{start}.{file.container}"] if file.container else pages
 
 
 def reserve(contest: Contest) -> File:
@@ -68,6 +77,15 @@ def store_picture(file: File, renditions: dict[int, bytes]) -> None:
     for size, data in renditions.items():
         path = picture_path(file.contest_id, f"{file.name}.{file.extension}", size)
         default_storage.save(path, base.ContentFile(data))
+
+
+def store_parts(file: File, parts: list[Path]) -> None:
+    """Their row first says that they exist, for the same reason that it is reserved."""
+    with transaction.atomic():
+        File.objects.filter(name=file.name).update(pages=file.pages, container=file.container)
+    for path, part in zip(part_paths(file), parts, strict=True):
+        with part.open("rb") as content:
+            default_storage.save(path, base.File(content))
 
 
 def is_stored(file: File) -> bool:

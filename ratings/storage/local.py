@@ -26,3 +26,8 @@ class DurableFileStorage(FileSystemStorage):
             self.delete(name)
             raise
         return saved
+
+    def read_range(self, name: str, start: int, length: int) -> bytes:
+        with self.open(name) as file:
+            file.seek(start)
+            return bytes(file.read(length))

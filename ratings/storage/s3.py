@@ -73,6 +73,11 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
             file.close()
             raise
 
+    @_over_the_network
+    def read_range(self, name: str, start: int, length: int) -> Any:
+        stored = self.bucket.Object(self._normalize_name(name))
+        return stored.get(Range=f"bytes={start}-{start + length - 1}")["Body"].read()
+
     _save = _over_the_network(S3Storage._save)
     delete = _over_the_network(S3Storage.delete)
     exists = _over_the_network(S3Storage.exists)

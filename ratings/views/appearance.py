@@ -9,7 +9,7 @@ from ratings.media.accent import shades
 from ratings.models import Appearance
 from ratings.models.appearance import DEFAULT_ACCENT
 from ratings.models.database import rows_of
-from ratings.views.pictures import CONTENT_TYPES
+from ratings.views.files import CONTENT_TYPES
 
 _FOR_GOOD = {"Cache-Control": "max-age=31536000, immutable"}
 

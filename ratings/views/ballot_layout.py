@@ -14,6 +14,8 @@ STEPS = (0.5, 0.65, 0.8, 1, 1.25, 1.6, 2, 2.6, 3.4)
 """Widths of the ballot, over its height."""
 
 _TEXT_SHAPE = 1.4
+_PANE_SHAPE = 1.1
+"""What scrolls needs width more than height."""
 _MARGIN = 1.1
 """Side by side is the rule, so stacking must show the pair clearly larger."""
 _LENGTHS = (30, 110)
@@ -41,7 +43,11 @@ _LAYOUTS = [
 
 
 def _shape(item: BallotItem) -> float:
-    return item.file.width / item.file.height if item.file else _TEXT_SHAPE
+    if item.html is not None or (item.file and item.file.pages):
+        return _PANE_SHAPE
+    if item.file and item.file.kind != "sound":
+        return item.file.width / item.file.height
+    return _TEXT_SHAPE
 
 
 def layout_of(left: BallotItem, right: BallotItem) -> Layout:

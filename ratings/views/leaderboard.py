@@ -1,5 +1,6 @@
 """The leaderboard, an item's page, and the projector's board."""
 
+import time
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
@@ -10,15 +11,16 @@ from django.views.decorators.http import require_safe
 from ratings import charts
 from ratings.exports.leaderboard import leaderboard_file
 from ratings.maths.elo import START
-from ratings.models import Contest, Order, Status
-from ratings.results import competitors, history, leaderboard, search
+from ratings.models import Contest, Item, Order, Status
+from ratings.results import groups, history, leaderboard, search
 from ratings.results.standings import STANDINGS, Standings
-from ratings.views import access, link_preview, pages
+from ratings.views import access, link_preview, pages, prompts
 from ratings.views.downloads import WAIT_SECONDS, attachment
 from ratings.views.pages import error_page, is_htmx
 
 _PAGE_SIZE = 50
 _PROJECTED = 10
+_SECONDS_A_GROUP = 12
 
 
 def with_standings(
@@ -30,20 +32,36 @@ def with_standings(
     return standings, {"contest": contest, "snapshot": snapshot, "standings": standings}
 
 
+def chosen_group(request: HttpRequest, contest: Contest, otherwise: int = 0) -> int | None:
+    """Where groups are ranked apart: the one asked for, or that at a position, counted round."""
+    if not (numbers := list(groups.ranked_apart(contest))):
+        return None
+    asked = request.GET.get("group")
+    return next((n for n in numbers if str(n) == asked), numbers[otherwise % len(numbers)])
+
+
 @require_safe
 def leaderboard_page(request: HttpRequest, slug: str) -> HttpResponse:
     contest = access.contest_with_results(request, slug)
     standings, context = with_standings(request, contest)
     order = request.GET.get("order", "")
     order = order if order in (Order.ELO, Order.BRADLEY_TERRY) else contest.order
+    group = chosen_group(request, contest)
     if query := pages.search_text(request):
-        found = leaderboard.placed(standings, order, search.find(contest, query))
+        numbers = search.find(contest, query, of_systems=bool(contest.counters.last_system))
+        if group is not None:
+            own = groups.items_of(contest, group).filter(number__in=numbers)
+            numbers = list(own.values_list("number", flat=True))
+        found = leaderboard.placed(standings, order, numbers)
         page = pages.paged(request, len(found), _PAGE_SIZE)
         rows = leaderboard.rows_for(contest, standings, found[pages.span(page)], order)
     else:
-        page = pages.paged(request, competitors.count_listed(contest), _PAGE_SIZE)
-        rows = leaderboard.page(contest, standings, order, pages.span(page).start, _PAGE_SIZE)
+        page = pages.paged(request, leaderboard.size_of(contest, group), _PAGE_SIZE)
+        start = pages.span(page).start
+        rows = leaderboard.page(contest, standings, order, start, _PAGE_SIZE, group)
     context |= {"rows": rows, "page": page, "order": order, "query": query}
+    context |= {"group": group, "groups": groups.ranked_apart(contest)}
+    context["size"] = leaderboard.size_of(contest, group)
     context["shows_statistics"] = "statistics" in request.GET
     context["shows_grades"] = contest.is_managed_by(request.user) if contest.grades else False
     context["most_matches"] = search.MOST_MATCHES
@@ -56,7 +74,9 @@ def projector(request: HttpRequest, slug: str) -> HttpResponse:
     standings, context = with_standings(request, contest)
     # An owner who puts the QR code on a screen must not show the room what is meant to be hidden.
     context["revealed"] = contest.shows_results or "reveal" in request.GET
-    context["rows"] = leaderboard.page(contest, standings, contest.order, 0, _PROJECTED)
+    group = chosen_group(request, contest, int(time.time() / _SECONDS_A_GROUP))
+    context |= {"group": group, "groups": groups.ranked_apart(contest)}
+    context["rows"] = leaderboard.page(contest, standings, contest.order, 0, _PROJECTED, group)
     context["address"] = pages.public_address(request, contest.url)
     return pages.page(request, "projector.html", context)
 
@@ -64,9 +84,12 @@ def projector(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def item_page(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     contest = access.contest_with_results(request, slug)
-    item = get_object_or_404(
-        contest.items.select_related("file"), number=number, status=Status.ACTIVE
-    )
+    if contest.counters.last_system:
+        system = get_object_or_404(contest.systems, number=number, status=Status.ACTIVE)
+        item = Item(number=number, title=system.title)
+    else:
+        found = contest.items.select_related("file")
+        item = get_object_or_404(found, number=number, status=Status.ACTIVE)
     standings, context = with_standings(request, contest)
     places = leaderboard.placed(standings, contest.order, [number])
     rows = leaderboard.rows_for(contest, standings, places, contest.order)
@@ -81,6 +104,11 @@ def item_page(request: HttpRequest, slug: str, number: int) -> HttpResponse:
         markers=[charts.Marker(_("Start"), y=START)],
     )
     context |= {"item": item, "row": rows[0], "past": past, "history_chart": chart}
+    group = (item.group or groups.UNGROUPED) if contest.counters.ranks_by_group else None
+    context |= {"group": group, "groups": groups.ranked_apart(contest)}
+    context["size"] = leaderboard.size_of(contest, group)
+    is_by_prompt = standings and standings.is_by_prompt
+    context["prompts"] = prompts.best_and_worst(contest, number) if is_by_prompt else None
     context |= link_preview.preview_of(request, contest, request.path, item.file)
     return pages.page(request, "item.html", context)
 

@@ -35,9 +35,9 @@ def page(
     return response
 
 
-def paged(request: HttpRequest, count: int, size: int) -> "Page[int]":
+def paged(request: HttpRequest, count: int, size: int, name: str = "page") -> "Page[int]":
     """The page that the address asks for, of positions from 0. A wrong number gives the nearest."""
-    return Paginator(range(count), size).get_page(request.GET.get("page"))
+    return Paginator(range(count), size).get_page(request.GET.get(name))
 
 
 def span(of: "Page[int]") -> slice:

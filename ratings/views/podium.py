@@ -4,15 +4,17 @@ from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
 
 from ratings.models import Contest
-from ratings.results import competitors, leaderboard
+from ratings.results import groups, leaderboard
 from ratings.results.standings import STANDINGS
 from ratings.views import access, link_preview, pages
+from ratings.views.leaderboard import chosen_group
 from ratings.views.replies import BallotTarget
 from ratings.voting.context import voter_tag
 
 _GALLERY_SIZE = 48
 _PLACES = 3
 _MOST_ON_PODIUM = 6
+_MOST_PODIUMS = 12
 
 
 def closed_page(request: HttpRequest, contest: Contest) -> HttpResponse:
@@ -31,14 +33,24 @@ def closed_page(request: HttpRequest, contest: Contest) -> HttpResponse:
     if snapshot is None or not snapshot.is_current(contest.counters):
         return pages.page(request, "closed.html", context | {"counting": True})
     standings, order = snapshot.value, contest.order
-    page = pages.paged(request, competitors.count_listed(contest), _GALLERY_SIZE)
-    top = leaderboard.page(contest, standings, order, 0, _MOST_ON_PODIUM + 1)
-    # A shared place is on the podium whole or not at all.
-    beyond = top[_MOST_ON_PODIUM].rank if len(top) > _MOST_ON_PODIUM else None
+    group, titles = chosen_group(request, contest), groups.ranked_apart(contest)
+    page = pages.paged(request, leaderboard.size_of(contest, group), _GALLERY_SIZE)
+    start = pages.span(page).start
+
+    def podium_of(group: int | None) -> list[leaderboard.Row]:
+        top = leaderboard.page(contest, standings, order, 0, _MOST_ON_PODIUM + 1, group)
+        # A shared place is on the podium whole or not at all.
+        beyond = top[_MOST_ON_PODIUM].rank if len(top) > _MOST_ON_PODIUM else None
+        return [row for row in top if row.rank and row.rank <= _PLACES and row.rank != beyond]
+
+    shows_all = 1 < len(titles) <= _MOST_PODIUMS and "group" not in request.GET
+    rows = leaderboard.page(contest, standings, order, start, _GALLERY_SIZE, group)
     context |= {
         "standings": standings,
-        "podium": [row for row in top if row.rank and row.rank <= _PLACES and row.rank != beyond],
-        "rows": leaderboard.page(contest, standings, order, pages.span(page).start, _GALLERY_SIZE),
+        "podiums": {each: podium_of(each) for each in (list(titles) if shows_all else [group])},
+        "rows": [] if shows_all else rows,
         "page": page,
+        "group": None if shows_all else group,
+        "groups": titles,
     }
     return pages.page(request, "podium.html", context)

@@ -39,7 +39,9 @@ def report_item(request: HttpRequest, slug: str, number: int | None = None) -> H
         shown = _on_ballot(request, contest)
     else:
         access.require_results(request, contest)
-        get_object_or_404(contest.items, number=number, status=Status.ACTIVE)
+        # With systems, the number on a page is not an item's.
+        own = contest.items.none() if contest.counters.last_system else contest.items
+        get_object_or_404(own, number=number, status=Status.ACTIVE)
         shown = [Ballot(1, number, number, random=False)]
     numbers = {"left": shown[0].left, "right": shown[0].right} if shown else {}
     active = contest.items.filter(number__in=numbers.values(), status=Status.ACTIVE)
@@ -66,7 +68,7 @@ def report_item(request: HttpRequest, slug: str, number: int | None = None) -> H
     context = {
         "contest": contest,
         "items": items,
-        "is_blind": number is None and not contest.captions,
+        "is_blind": number is None and (contest.counters.last_system or not contest.captions),
         "shown": ballots.first_token(contest.pk, _NO_VOTER, 1, shown),
         "back": contest.url if number is None else f"{contest.url}items/{number}/",
         "form": form,

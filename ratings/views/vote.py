@@ -18,7 +18,8 @@ from ratings.views.replies import BallotTarget
 from ratings.voting import cast
 from ratings.voting.cast import AccessCheck, Receipt, UnknownVoter
 
-_CHOICES = {label: value for value, label in Choice.choices}
+_BOTH_BAD = "both_bad"
+_CHOICES = {label: value for value, label in Choice.choices} | {_BOTH_BAD: Choice.TIE.value}
 _closed_page = lazy("podium.closed_page")
 _CSRF_FIELD = "csrfmiddlewaretoken"
 
@@ -89,7 +90,8 @@ def answer(
     if undo:
         receipt = cast.undo(slug, key, token, check_access)
     elif (choice := _CHOICES.get(request.POST.get("choice", ""))) is not None:
-        receipt = cast.cast(slug, key, token, choice, check_access, partial(address_hash, request))
+        address, both_bad = partial(address_hash, request), request.POST["choice"] == _BOTH_BAD
+        receipt = cast.cast(slug, key, token, choice, check_access, address, both_bad=both_bad)
     else:
         raise BadRequest("The choice must be left, right, tie or skip.")
     if is_htmx(request):

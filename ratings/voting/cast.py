@@ -14,11 +14,11 @@ from ratings import rates
 from ratings.maths import elo
 from ratings.maths.pairing import Candidate
 from ratings.models import Choice, Contest, ContestCounters, Results, Vote, Voter
-from ratings.voting import sorting, sql, undoing
+from ratings.voting import pools, sorting, sql, undoing
 from ratings.voting.ballots import Ballot, pack_ballots
-from ratings.voting.context import BallotItem, Side, VoterContext
+from ratings.voting.context import BallotItem, Side, VoterContext, may_meet
 from ratings.voting.counting import will_count
-from ratings.voting.issuing import ballot_items, issue, note_rating, own_items
+from ratings.voting.issuing import ballot_items, issue, own_items
 
 AccessCheck = Callable[[Contest, bool], None]
 """Given the contest and whether the voter is invited, raises if they may not take part."""
@@ -109,8 +109,10 @@ def cast(
     choice: int,
     check_access: AccessCheck,
     address: Callable[[], str],
+    *,
+    both_bad: bool = False,
 ) -> Receipt:
-    """Answer a ballot. Sending the same answer again is safe."""
+    """Answer a ballot. Sending the same answer again is safe. `both_bad` goes with a tie."""
     with sql.writing() as db:
         voter = _found(db.lock_voter(slug, key), token)
         check_access(voter.contest, voter.invited)
@@ -128,6 +130,7 @@ def cast(
         is_sorted = voter.contest.is_sorted
         if (
             len(sides) < 2
+            or not may_meet(*sides.values())
             or not barred.isdisjoint(sides)
             or voter.has_met_quota
             or (is_sorted and not sorting.is_due(db, voter, ballot, barred))
@@ -143,7 +146,7 @@ def cast(
         else:
             voter.votes += 1
             voter.exposure.judged(ballot.left, ballot.right, choice)
-        after = _append(db, voter, ballot, choice, sides)
+        after = _append(db, voter, ballot, choice, sides, both_bad)
         moves = _moves(db, voter, ballot, choice, sides, after) if after and _reveals(voter) else ()
         if is_sorted:
             sorting.answered(db, voter, ballot, choice)
@@ -176,7 +179,12 @@ def _register(voter: VoterContext, address: str) -> None:
 
 
 def _append(
-    db: sql.Statements, voter: VoterContext, ballot: Ballot, choice: int, sides: dict[int, Side]
+    db: sql.Statements,
+    voter: VoterContext,
+    ballot: Ballot,
+    choice: int,
+    sides: dict[int, Side],
+    both_bad: bool,
 ) -> tuple[float, float] | None:
     """Append the vote and move both ratings. Returns the new ones, if the vote counts."""
     left, right = sides[ballot.left], sides[ballot.right]
@@ -193,6 +201,8 @@ def _append(
         "choice": choice,
         "time": voter.answered_at,
     }
+    if both_bad:
+        vote["both_bad"] = True
     if not will_count(choice, excluded=voter.excluded):
         db.append_vote(vote)
         return None
@@ -211,13 +221,17 @@ def _append(
     db.save_ratings(voter.contest.pk, voter.counters.generation, moved)
     for item, side in sides.items():
         rating = moved[side.competitor]
-        note_rating(voter, Candidate(item, rating.elo, rating.votes))
+        pools.note_rating(voter, side.group, Candidate(item, rating.elo, rating.votes))
     return left_elo, right_elo
 
 
 def _reveals(voter: VoterContext) -> bool:
-    """Whether a counted vote is answered with its items' ratings. A sorter must be free to undo."""
-    return voter.contest.results == Results.LIVE and not voter.contest.is_sorted
+    """Whether a counted vote is answered with its items' ratings.
+
+    A sorter must be free to undo, and a rating would give an item's system away.
+    """
+    is_blind = voter.contest.is_sorted or voter.counters.last_system
+    return voter.contest.results == Results.LIVE and not is_blind
 
 
 def _moves(

@@ -17,13 +17,31 @@ from ratings.voting import ballots
 from ratings.voting.ballots import Ballot
 
 
+class Prompt(NamedTuple):
+    """What stands above a pair from a group."""
+
+    title: str
+    html: str | None
+    file: ShownFile | None
+
+
 class BallotItem(NamedTuple):
-    """All that a ballot may show of an item."""
+    """All that a ballot may show of an item, and then what says whom it may meet."""
 
     title: str
     description: str
     link: str
     file: ShownFile | None
+    html: str | None = None
+    """Of a long text, whose `title` is then only its first words."""
+    prompt: Prompt | None = None
+    group: int | None = None
+    competitor: int = 0
+
+    @property
+    def has_pane(self) -> bool:
+        """Whether it is read or played, and so cannot itself be the button."""
+        return self.html is not None or bool(self.file and self.file.kind != "picture")
 
 
 class RatingRow(NamedTuple):
@@ -72,6 +90,10 @@ class Side(NamedTuple):
     rating: RatingRow
 
 
+def may_meet(one: Side | BallotItem, other: Side | BallotItem) -> bool:
+    return one.group == other.group and 0 != one.competitor != other.competitor != 0
+
+
 class Counters(NamedTuple):
     """What a vote needs of `ContestCounters`."""
 
@@ -79,6 +101,8 @@ class Counters(NamedTuple):
     generation: int
     undo_floor_id: int
     last_item: int
+    last_system: int
+    has_groups: bool
     active_items: int
     items_stamp: int
 

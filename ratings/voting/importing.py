@@ -8,8 +8,8 @@ from django.db.models import Q
 from ratings.formats.vote_logs import VoteLog
 from ratings.jobs.progress import Activity
 from ratings.maths.log import Ints
-from ratings.models import ContestCounters, Group, Vote, Voter
-from ratings.models.database import batches, insert_columns, insert_rows, rows_of
+from ratings.models import ContestCounters, Vote, Voter
+from ratings.models.database import batches, insert_columns, insert_rows
 from ratings.voting.counting import EXCLUDED, NOBODY, STAGED, void_voters
 from ratings.voting.replay import recompute
 from ratings.voting.staging import StagedChange
@@ -24,14 +24,16 @@ def append_log(
     *,
     rows: Ints,
     numbers: Ints,
+    group_numbers: Callable[[], dict[str, int]],
     import_number: int,
     fixed_k: float | None,
     publish: Callable[[ContestCounters], None],
 ) -> None:
-    """Add these `rows` of the log. `numbers` are the items that its titles stand for."""
+    """Add these `rows` of the log. `numbers` are the competitors that its titles stand for."""
     contest = change.contest
     voter_ids = _stage_voters(change, log, rows, import_number)
-    groups = _group_numbers(change, log, rows)
+    # After the voters, whose rows are the sign that a killed import left groups behind.
+    groups = group_numbers()
     for first in range(0, len(rows), _VOTE_BATCH):
         change.progress(Activity.STORING_VOTES, first, len(rows))
         part = rows[first : first + _VOTE_BATCH]
@@ -41,14 +43,16 @@ def append_log(
             "contest": [contest.pk] * len(time),
             "left": left,
             "right": right,
-            "left_item": left,
-            "right_item": right,
             "choice": log.outcome[part].tolist(),
             "voter": voter_ids[log.voter[part]].tolist(),
             "time": np.where(np.isnan(time), np.array(None), time).tolist(),
         }
+        if not contest.counters.last_system:
+            columns |= {"left_item": left, "right_item": right}
         if groups:
-            columns["group"] = [groups.get(code) for code in log.group[part].tolist()]
+            columns["group"] = [groups.get(log.groups[code]) for code in log.group[part].tolist()]
+        if log.both_bad is not None:
+            columns["both_bad"] = [is_bad or None for is_bad in log.both_bad[part].tolist()]
         with change.adding():
             insert_columns(Vote, columns)
 
@@ -94,18 +98,3 @@ def _stage_voters(change: StagedChange, log: VoteLog, rows: Ints, import_number:
     ids = np.zeros(len(log.voters), dtype=np.int64)
     ids[used] = list(voters.filter(STAGED).order_by("pk").values_list("pk", flat=True))
     return ids
-
-
-def _group_numbers(change: StagedChange, log: VoteLog, rows: Ints) -> dict[int, int]:
-    """By the log's codes. Groups that the contest lacks are added."""
-    named = {
-        code: log.groups[code] for code in np.unique(log.group[rows]).tolist() if log.groups[code]
-    }
-    numbers = dict(rows_of(change.contest.groups.values_list("title", "number")))
-    titles = [title for title in named.values() if title not in numbers]
-    numbers |= {title: n for n, title in enumerate(titles, max(numbers.values(), default=0) + 1)}
-    for batch in batches(titles, _NAME_BATCH):
-        with change.adding():
-            columns = {"title": batch, "number": [numbers[title] for title in batch]}
-            insert_columns(Group, columns, contest=change.contest.pk)
-    return {code: numbers[title] for code, title in named.items()}

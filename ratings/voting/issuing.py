@@ -1,45 +1,30 @@
 """Issues ballots, so that a voter always has the next few."""
 
-import random
-import time
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from ratings.formats.folding import folded
 from ratings.maths import pairing
-from ratings.maths.pairing import Candidate, Matchmaker, Pair
+from ratings.maths.exposure import ExposureCounts
+from ratings.maths.pairing import Pair
 from ratings.models import Results
 from ratings.models.database import batches
-from ratings.voting import sorting
+from ratings.voting import pools, sorting
 from ratings.voting.ballots import Ballot
-from ratings.voting.context import BallotItem, VoterContext
+from ratings.voting.context import BallotItem, VoterContext, may_meet
+from ratings.voting.pools import Pool, rng
 from ratings.voting.sql import Statements
 
 PENDING_BALLOTS = 3
 """The ballot on show and two more, whose pictures load while the voter looks at the first."""
 
-_POOL_SECONDS = 2.0
-_MOST_POOLS = 200
 _MOST_ITEMS = 2000
-_SPARSE = 20
-"""With under one item number in so many still in use, a sample of numbers finds too few items."""
-
-
-class _Pool(NamedTuple):
-    made_for: tuple[int, int, str]
-    expires: float
-    items: list[int]
-    """Chosen without regard to ratings."""
-    matchmaker: Matchmaker
-
-
-_pools: dict[int, _Pool] = {}
-"""By contest id. A stale pool gives a slightly less useful pair, never a wrong one."""
+_LONGEST_KEPT = 20_000
+"""Characters of HTML, which bounds the memory that `_items` takes."""
+_RANDOM_AMONG_SYSTEMS = 0.3
+"""So that every two systems meet, for the table of head to head."""
 
 _items: dict[tuple[int, int], BallotItem] = {}
 """By `items_stamp` and number, so none is ever stale."""
-
-_rng = random.Random()
 
 
 def own_items(db: Statements, voter: VoterContext) -> set[int]:
@@ -68,9 +53,17 @@ def issue(db: Statements, voter: VoterContext, barred: set[int]) -> dict[int, Ba
             number for ballot in voter.pending_ballots for number in (ballot.left, ballot.right)
         }
         items = ballot_items(db, voter, numbers)
-        if len(items) == len(numbers):
-            return items
         barred |= numbers - items.keys()
+        holding = [
+            ballot
+            for ballot in voter.pending_ballots
+            if ballot.left in items
+            and ballot.right in items
+            and may_meet(items[ballot.left], items[ballot.right])
+        ]
+        if len(holding) == len(voter.pending_ballots):
+            return items
+        voter.pending_ballots = holding
 
 
 def ballot_items(db: Statements, voter: VoterContext, numbers: set[int]) -> dict[int, BallotItem]:
@@ -81,25 +74,41 @@ def ballot_items(db: Statements, voter: VoterContext, numbers: set[int]) -> dict
         if len(_items) > _MOST_ITEMS:
             _items.clear()
         found |= db.ballot_items(voter, missing)
-        _items.update({(stamp, number): item for number, item in found.items()})
+        _items.update({(stamp, n): item for n, item in found.items() if _is_short(item)})
     return found
 
 
-def note_rating(voter: VoterContext, rated: Candidate) -> None:
-    if pool := _pools.get(voter.contest.pk):
-        pool.matchmaker.rated(rated)
+def _is_short(item: BallotItem) -> bool:
+    return len(item.html or "") + len((item.prompt and item.prompt.html) or "") <= _LONGEST_KEPT
 
 
 def _next_pair(db: Statements, voter: VoterContext, barred: set[int]) -> Pair | None:
-    pool, exposure = _pool(db, voter), voter.exposure
-    held = [{ballot.left, ballot.right} for ballot in voter.pending_ballots]
     earned = None
     if voter.contest.results != Results.LIVE:
         earned = not voter.excluded and pairing.is_earned(voter.votes, voter.earned_ballots)
         voter.earned_ballots += earned
-    for pair in pool.matchmaker.proposals(exposure, _rng, earned=earned):
+    if voter.counters.last_system and rng.random() < _RANDOM_AMONG_SYSTEMS:
+        earned = False
+    for pool in pools.in_turn(db, voter):
+        if pair := _pair_from(db, voter, pool, barred, earned):
+            return pair
+    return None
+
+
+def _pair_from(
+    db: Statements, voter: VoterContext, pool: Pool, barred: set[int], earned: bool | None
+) -> Pair | None:
+    exposure, members = voter.exposure, pool.members
+    held = [{ballot.left, ballot.right} for ballot in voter.pending_ballots]
+
+    def are_rivals(one: int, other: int) -> bool:
+        return {one, other} not in held and (members is None or members[one] != members[other])
+
+    # A voter cannot tell which system an item is of, so there is no backing one to limit.
+    limited_by = ExposureCounts() if voter.counters.last_system else exposure
+    for pair in pool.matchmaker.proposals(limited_by, rng, earned=earned):
         left, right, _ = pair
-        if left in barred or right in barred or {left, right} in held:
+        if left in barred or right in barred or not are_rivals(left, right):
             continue
         may_be_judged = exposure.may_have_seen(left) and exposure.may_have_seen(right)
         if not (may_be_judged and db.judged_against(voter, left, [right])):
@@ -109,50 +118,16 @@ def _next_pair(db: Statements, voter: VoterContext, barred: set[int]) -> Pair | 
     def remaining_pairs(items: list[int]) -> Iterator[Pair]:
         """The exact search, for a voter who has judged most of the pairs."""
         for item, others in pairing.remaining_pairs(
-            [i for i in items if i not in barred], exposure, _rng
+            [i for i in items if i not in barred], exposure, rng
         ):
-            for batch in batches(others, pairing.POOL_SIZE):
+            for batch in batches((o for o in others if are_rivals(item, o)), pairing.POOL_SIZE):
                 judged = db.judged_against(voter, item, batch)
                 for other in batch:
-                    if other not in judged and {item, other} not in held:
-                        yield pairing.on_random_sides(item, other, False, _rng)
+                    if other not in judged:
+                        yield pairing.on_random_sides(item, other, False, rng)
 
     leftover = next(remaining_pairs(pool.items), None)
-    if leftover is None and len(pool.items) < voter.counters.active_items:
-        return next(remaining_pairs(db.active_numbers(voter)), None)
+    size = voter.counters.active_items if members is None else len(members)
+    if leftover is None and len(pool.items) < size:
+        return next(remaining_pairs(list(members or db.active_numbers(voter))), None)
     return leftover
-
-
-def _pool(db: Statements, voter: VoterContext) -> _Pool:
-    made_for, now = (
-        (voter.counters.items_stamp, voter.counters.generation, voter.pairing_aim),
-        time.monotonic(),
-    )
-    pool = _pools.get(voter.contest.pk)
-    if pool and pool.made_for == made_for and now < pool.expires and not pool.matchmaker.is_used_up:
-        return pool
-    candidates, leaders = _load_candidates(db, voter)
-    matchmaker = Matchmaker(
-        candidates,
-        field_size=voter.counters.active_items,
-        aim=voter.pairing_aim,
-        leaders=leaders,
-        rng=_rng,
-        earlier=pool.matchmaker if pool else None,
-    )
-    if len(_pools) > _MOST_POOLS:
-        _pools.clear()
-    items = [candidate.item for candidate in candidates if candidate.item not in leaders]
-    pool = _pools[voter.contest.pk] = _Pool(made_for, now + _POOL_SECONDS, items, matchmaker)
-    return pool
-
-
-def _load_candidates(db: Statements, voter: VoterContext) -> tuple[list[Candidate], set[int]]:
-    """The pool, and those in it only because they lead."""
-    if voter.counters.active_items <= pairing.POOL_SIZE:
-        return db.candidates(voter), set()
-    is_sparse = voter.counters.active_items * _SPARSE < voter.counters.last_item
-    numbers = db.active_numbers(voter) if is_sparse else range(1, voter.counters.last_item + 1)
-    sample = set(pairing.sample_numbers(numbers, _rng))
-    leaders = set(db.leaders(voter, pairing.LEADERS)) - sample
-    return db.candidates(voter, sample | leaders), leaders

@@ -20,7 +20,15 @@ from ratings.maths.pairing import Candidate
 from ratings.models import Contest, ShownFile, Vote
 from ratings.models.database import consistent_read
 from ratings.voting.ballots import Ballot, pack_ballots, unpack_ballots
-from ratings.voting.context import UNRATED, BallotItem, Counters, RatingRow, Side, VoterContext
+from ratings.voting.context import (
+    UNRATED,
+    BallotItem,
+    Counters,
+    Prompt,
+    RatingRow,
+    Side,
+    VoterContext,
+)
 
 Row = tuple[Any, ...]
 
@@ -85,9 +93,17 @@ _CANDIDATES = f"""
     {_ITEMS_WITH_RATINGS}"""
 
 _BALLOT_ITEMS = f"""
-    SELECT i.number, i.title, i.description, i.link, {_columns("f", ShownFile._fields)}
+    SELECT i.number, COALESCE(SUBSTR(i.text, 1, 80), i.title), i.description, i.link, i.html,
+        i."group", i.competitor, g.title, g.html,
+        {_columns("f", ShownFile._fields)}, {_columns("p", ShownFile._fields)}
     FROM ratings_item i LEFT JOIN ratings_file f ON f.name = i.file_id
+    LEFT JOIN ratings_group g ON g.contest_id = i.contest_id AND g.number = i."group"
+    LEFT JOIN ratings_file p ON p.name = g.file_id
     WHERE i.contest_id = ? AND i.status = 'active' AND i.number IN"""
+
+_MAY_BE_SHOWN = "FROM ratings_item WHERE contest_id = ? AND status = 'active' AND competitor > 0"
+_GROUPS_WITH_PAIRS = f"""
+    SELECT "group" {_MAY_BE_SHOWN} GROUP BY "group" HAVING MIN(competitor) < MAX(competitor)"""
 
 _RATING_COLUMNS = ("contest_id", "generation", "competitor", *RatingRow._fields)
 _RATING_MARKS = f"({_marks(len(_RATING_COLUMNS))})"
@@ -239,10 +255,26 @@ class Statements:
     def ballot_items(self, voter: VoterContext, numbers: Collection[int]) -> dict[int, BallotItem]:
         """Those that are still in the contest."""
         rows = self._rows(f"{_BALLOT_ITEMS} ({_marks(len(numbers))})", (voter.contest.pk, *numbers))
-        return {
-            number: BallotItem(title, description, link, ShownFile.of(file))
-            for number, title, description, link, *file in rows
-        }
+        found, width = {}, len(ShownFile._fields)
+        for number, title, about, link, html, group, competitor, name, prompt, *files in rows:
+            file, above = ShownFile.of(files[:width]), None
+            # Beside its content, any word about an item might name its system.
+            if voter.counters.last_system and (file or html is not None):
+                title, about, link = "" if file else title, "", ""
+            if group:
+                above = Prompt(name, prompt, ShownFile.of(files[width:]))
+            found[number] = BallotItem(title, about, link, file, html, above, group, competitor)
+        return found
+
+    def groups_with_pairs(self, voter: VoterContext) -> list[int | None]:
+        return [group for (group,) in self._rows(_GROUPS_WITH_PAIRS, (voter.contest.pk,))]
+
+    def members(self, voter: VoterContext, group: int | None) -> dict[int, int]:
+        """The competitor of each of a group's items."""
+        sql = (
+            f'SELECT number, competitor {_MAY_BE_SHOWN} AND "group" {"= ?" if group else "IS NULL"}'
+        )
+        return dict(sorted(self._rows(sql, [voter.contest.pk, *filter(None, [group])])))
 
     def items_by(self, voter: VoterContext, author_key: str) -> set[int]:
         sql = "SELECT number FROM ratings_item WHERE contest_id = ? AND author_key = ?"

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
 
 from django.db import Error
-from django.db.models import Max, QuerySet
+from django.db.models import F, Max, QuerySet
 
 from ratings.errors import Refusal
 from ratings.jobs import lease
@@ -92,13 +92,22 @@ class StagedChange:
             named = contest.votes.filter(group__isnull=False).values("group")
             held = contest.items.filter(group__isnull=False).values("group")
             used = {number for (number,) in rows_of(named.union(held))}
-            self.delete(contest.groups.exclude(number__in=id_list(used)))
+            self.delete(
+                contest.groups.filter(prompt="", file=None).exclude(number__in=id_list(used))
+            )
             self.delete(voters)
         self.discard_ratings(keep=published)
         if (items := contest.items.filter(status=Status.STAGED)).exists():
             self.delete(items, key="number")
             with self.step() as counters:
                 counters.last_item = contest.items.aggregate(last=Max("number"))["last"] or 0
+        if (systems := contest.systems.filter(status=Status.STAGED)).exists():
+            with self.step() as counters:
+                systems.delete()
+                counters.last_system = contest.systems.aggregate(last=Max("number"))["last"] or 0
+                if not counters.last_system:
+                    contest.items.update(competitor=F("number"))
+                counters.note_changed_items()
 
 
 @contextmanager

@@ -26,6 +26,8 @@ class Votes:
     """Voter ids."""
     time: Floats
     """NaN where unknown, and empty unless asked for."""
+    group: Ints
+    """0 for none, and empty unless asked for."""
 
 
 def last_vote_id(contest: Contest) -> int:
@@ -41,16 +43,15 @@ def voter_name(pk: int, name: str, imported: bool) -> str:
     return name if name or imported else f"voter-{pk}"
 
 
-def counted_later(contest: Contest) -> Callable[[], Votes]:
+def counted_later(contest: Contest, *, grouped: bool = False) -> Callable[[], Votes]:
     """Fixes now which votes the ratings rest on, and returns the function that reads them.
 
     Reading takes seconds, and a snapshot held that long lets SQLite's log grow and slow every vote.
     Outside one, the only change that can slip in is an undo, which makes the result stale anyway.
     """
     with consistent_read():
-        return partial(
-            read, contest, 0, last_vote_id(contest), without=voter_ids(contest, void_voters())
-        )
+        void = voter_ids(contest, void_voters())
+        return partial(read, contest, 0, last_vote_id(contest), without=void, grouped=grouped)
 
 
 def read(
@@ -60,10 +61,11 @@ def read(
     *,
     without: Collection[int],
     timed: bool = False,
+    grouped: bool = False,
     progress: Progress = no_progress,
 ) -> Votes:
     """The valid votes in a range of ids, less those of the voters `without`."""
-    columns = [*_ROW, ("time", "f8")] if timed else _ROW
+    columns = _ROW + timed * [("time", "f8")] + grouped * [("group", "f8")]
     chunks = [np.empty(0, columns)]
     for rows in in_chunks(contest, after, through, [name for name, _ in columns], VALID):
         chunks.append(np.array(rows, columns))
@@ -73,7 +75,9 @@ def read(
     kept = ~np.isin(table["voter"], list(without))
     size = ContestCounters.objects.get(contest=contest).last_competitor + 1
     log = Log(size, table["left"][kept], table["right"][kept], table["choice"][kept])
-    return Votes(log, table["voter"][kept], table["time"][kept] if timed else np.empty(0))
+    time = table["time"][kept] if timed else np.empty(0)
+    group = np.nan_to_num(table["group"][kept] if grouped else np.empty(0)).astype(np.int64)
+    return Votes(log, table["voter"][kept], time, group)
 
 
 def in_chunks(

@@ -1,7 +1,7 @@
 // Which keys the voting page may take. One that is meant for something else must cast no vote.
 
 class Keys {
-  static #ALWAYS = { arrowleft: "left", arrowright: "right", t: "tie", s: "skip", u: "undo" };
+  static #ALWAYS = { arrowleft: "left", arrowright: "right", t: "tie", b: "both_bad", s: "skip", u: "undo" };
   static #BESIDE = { ...Keys.#ALWAYS, arrowdown: "tie" };
   static #STACKED = { ...Keys.#ALWAYS, arrowup: "left", arrowdown: "right" };
   #embedded = document.body.matches(".embedded");
@@ -20,6 +20,8 @@ class Keys {
     if (this.#embedded && !document.querySelector(":hover, :focus-visible")) return;
     if (key.startsWith("arrow") && (event.shiftKey || this.#scrolls(event.target, /up|down/.test(key)))) return;
     const [first, second] = this.ballots.querySelectorAll(".ballot .side");
+    // Whoever presses these over a text means to scroll it.
+    if (/arrow(up|down)/.test(key) && first?.parentElement.querySelector(".pane")) return;
     return (first && first.offsetTop < second.offsetTop ? Keys.#STACKED : Keys.#BESIDE)[key];
   }
 

@@ -1,7 +1,9 @@
-// Whether the ballots' pictures have arrived. Each choice with a picture says so in `data-picture`:
-// "loading", "failed" or "ready". One that failed is asked for again, for as long as it is on the page.
+// Whether the ballots can be answered. Each choice or pane with a file says so in `data-picture`:
+// "loading", "failed", "unplayed" or "ready".
+// A picture that failed is asked for again, for as long as it is on the page.
 
 class Pictures {
+  static #NEEDED = ".choice img, .pane .pages img:first-child, .prompt .whole-picture img";
   #retryTimer;
   #delay = 0;
 
@@ -11,8 +13,8 @@ class Pictures {
     // These events do not bubble.
     for (const [type, state] of [["load", "ready"], ["error", "failed"]]) {
       const settle = ({ target }) => {
-        if (!target.matches("img")) return;
-        this.#mark(target, state);
+        if (!target.matches(Pictures.#NEEDED)) return;
+        this.mark(target, state);
         changed();
       };
       ballots.addEventListener(type, settle, { capture: true });
@@ -22,24 +24,26 @@ class Pictures {
 
   /** Take on the pictures that are new to the page. */
   watch() {
-    for (const image of this.ballots.querySelectorAll(".choice:not([data-picture]) img")) {
-      this.#mark(image, !image.complete ? "loading" : image.naturalWidth ? "ready" : "failed");
+    for (const image of this.ballots.querySelectorAll(Pictures.#NEEDED)) {
+      if (image.closest("[data-picture]")) continue;
+      this.mark(image, !image.complete ? "loading" : image.naturalWidth ? "ready" : "failed");
       image.decode().catch(() => {});
     }
   }
 
   areReady(within) {
-    return !within.querySelector("[data-picture=loading], [data-picture=failed]");
+    return !within.querySelector("[data-picture]:not([data-picture=ready])");
   }
 
-  #mark(image, state) {
-    const form = image.closest("form");
-    image.closest(".choice").dataset.picture = state;
+  /** `content` is a picture or a player. */
+  mark(content, state) {
+    const form = content.closest("form");
+    content.closest(".choice, .pane, .prompt").dataset.picture = state;
     // Unlike `disabled`, this keeps the keyboard's place.
     for (const button of form.querySelectorAll("[name=choice]:not([value=skip])")) {
       button.setAttribute("aria-disabled", !this.areReady(form));
     }
-    if (this.areReady(this.ballots)) this.#delay = 0;
+    if (!this.ballots.querySelector("[data-picture=loading], [data-picture=failed]")) this.#delay = 0;
     if (state !== "failed" || this.#retryTimer) return;
     this.#delay = Math.min(2 * this.#delay || 500, 8000);
     this.#retryTimer = setTimeout(() => this.#retry(), this.#delay);
@@ -52,5 +56,6 @@ class Pictures {
       // Setting the address, even to itself, starts the load again, so one under way is left alone.
       if (image.complete) image.src = image.src;
     }
+    for (const player of this.ballots.querySelectorAll("[data-picture=failed] :is(audio, video)")) player.load();
   }
 }

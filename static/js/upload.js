@@ -1,5 +1,5 @@
-// Sends pictures a few at a time, each in a request of its own, so that one bad file or a
-// dropped connection costs one file. The server ignores a picture that it already has.
+// Sends files a few at a time, each in a request of its own, so that one bad file or a
+// dropped connection costs one file. The server ignores a file that it already has.
 {
   const byId = (id) => document.getElementById(id);
   const form = byId("uploader");
@@ -8,14 +8,45 @@
 
   const waiting = [];
   const failed = [];
-  const counts = { total: 0, done: 0, added: 0, duplicates: 0, refused: 0, zips: 0 };
+  const counts = { total: 0, done: 0, added: 0, duplicates: 0, refused: 0, queued: 0 };
   const underWay = new Map();
 
+  const arranged = byId("arranged");
+  const endsIn = (file, endings) => endings.split(",").some((ending) => file.name.toLowerCase().endsWith(ending));
+  const isText = (file) => endsIn(file, form.dataset.texts);
+  const unsettled = [];
+
+  /** Several folders or several texts may mean something, so the owner is asked first. */
+  function receive(given) {
+    const files = given.filter((file) => !`${file.folder ?? ""}${file.name}`.match(/(^|\/)\./));
+    const folders = new Set(files.map((file) => file.folder ?? ""));
+    const texts = files.filter(isText).length;
+    // The folder that holds the others is not one of them.
+    const roots = new Set([...folders].map((folder) => folder.split("/")[0]));
+    if (roots.size === 1 && [...folders].some((folder) => folder.split("/").length > 2)) {
+      for (const file of files) file.folder = file.folder.slice(file.folder.indexOf("/") + 1);
+    }
+    if (!unsettled.length && (arranged.open || (folders.size < 2 && texts < 2))) return add(files);
+    unsettled.push(...files);
+    arranged.open = true;
+    form.elements["read-as"].checked ||= 2 * texts > files.length;
+    byId("waiting").hidden = false;
+    Object.assign(byId("waiting").firstChild, { textContent: `Add the ${unsettled.length} files` }).focus();
+  }
+
+  byId("waiting").firstChild.addEventListener("click", () => {
+    byId("waiting").hidden = true;
+    add(unsettled.splice(0));
+  });
+
   function add(files) {
-    const lists = form.dataset.lists.split(",");
+    const [folders, asText] = [form.elements.folders.value, form.elements["read-as"].checked];
     for (const file of files) {
-      if (lists.some((ending) => file.name.toLowerCase().endsWith(ending))) offerAsList(file);
+      const isPrompt = folders && /^prompts?\/|\/prompts?\.\w+$/i.test(file.folder + file.name);
+      const isItem = isText(file) && (isPrompt || (asText && (file.folder || !folders)));
+      if (endsIn(file, form.dataset.lists) && !isItem) offerAsList(file);
       else {
+        file.answers = { folders, "read-as": asText || isItem ? "text" : "" };
         waiting.push(file);
         counts.total += 1;
       }
@@ -28,7 +59,7 @@
     const others = [...byId("list").files].filter((other) => other.name !== file.name);
     for (const list of [...others, file]) chosen.items.add(list);
     byId("list").files = chosen.files;
-    note(file, "This is a list. When the pictures are in, press Preview the list to add it.");
+    note(file, "This is a list. When the other files are in, press Preview the list to add it.");
   }
 
   function next() {
@@ -43,6 +74,7 @@
     const body = new FormData();
     body.append("csrfmiddlewaretoken", form.elements.csrfmiddlewaretoken.value);
     body.append("folder", file.folder ?? "");
+    for (const [question, answer] of Object.entries(file.answers)) body.append(question, answer);
     body.append("pictures", file);
     // Unlike fetch, XMLHttpRequest tells how far a large zip has got.
     const xhr = new XMLHttpRequest();
@@ -72,7 +104,7 @@
     counts.added += answer.added ?? 0;
     counts.refused += Boolean(answer.problem);
     counts.duplicates += Boolean(answer.duplicate);
-    counts.zips += Boolean(answer.queued);
+    counts.queued += Boolean(answer.queued);
     if (answer.problem || answer.duplicate) note(file, answer.problem || answer.duplicate);
     if (answer.queued) htmx.trigger(document.body, "queued");
   }
@@ -92,8 +124,8 @@
     state.querySelector("progress").value = (counts.done + partly) / (counts.total || 1);
     const text = [
       busy ? `${counts.done} of ${counts.total} sent.` : "Finished.",
-      (counts.added || !counts.zips) && `${counts.added} added.`,
-      counts.zips && "The zip's progress shows above.",
+      (counts.added || !counts.queued) && `${counts.added} added.`,
+      counts.queued && `${counts.queued} being added in the background, as shown above.`,
       counts.duplicates && `${counts.duplicates} there already.`,
       counts.refused && `${counts.refused} could not be used.`,
       failed.length && `${failed.length} not sent.`,
@@ -120,7 +152,12 @@
   }
 
   form.elements.pictures.addEventListener("change", ({ target }) => {
-    add([...target.files]);
+    receive([...target.files]);
+    target.value = "";
+  });
+
+  byId("folder").addEventListener("change", ({ target }) => {
+    receive([...target.files].map((file) => Object.assign(file, { folder: file.webkitRelativePath.slice(0, -file.name.length) })));
     target.value = "";
   });
 
@@ -148,7 +185,7 @@
       const entry = item.webkitGetAsEntry();
       return entry ? filesIn(entry) : [item.getAsFile()].filter(Boolean);
     });
-    add((await Promise.all(found)).flat());
+    receive((await Promise.all(found)).flat());
   });
 
   addEventListener("beforeunload", (event) => {

@@ -24,6 +24,7 @@
   const outbox = sender.outbox;
   const keys = new Keys(ballots);
   const pictures = new Pictures(ballots, announceFailedPicture);
+  const players = new Players(ballots, (pane, state) => pictures.mark(pane, state));
   const zoom = new Zoom(dialog);
   // Only the browser knows whether a text fits.
   const fitting = new ResizeObserver((changes) => {
@@ -63,6 +64,7 @@
     if (forms().some((form, place) => form !== ordered[place])) ballots.append(...ordered);
     [...ballots.querySelectorAll(".ending")].slice(0, held.length ? undefined : -1).forEach((old) => old.remove());
     pictures.watch();
+    players.watch();
     fitting.disconnect();
     for (const words of ballots.querySelectorAll(".words")) fitting.observe(words.closest(".side"));
   }
@@ -83,7 +85,7 @@
     forms().filter((form) => spent.includes(tokenOf(form))).forEach((form) => form.remove());
     // Where the next ballot depends on the answer, the page holds a branch for each.
     for (const { path, values } of waiting) {
-      const branch = path === "vote/" && ballots.querySelector(`.branch[data-after="${values.ballot}"][data-choices~="${values.choice}"]`);
+      const branch = path === "vote/" && ballots.querySelector(`.branch[data-after="${values.ballot}"][data-choices~="${values.choice.replace("both_bad", "tie")}"]`);
       if (branch && !spent.includes(tokenOf(branch))) Object.assign(branch, { className: "ballot", inert: false });
     }
     // A voter who sorts can undo one answer after another, and the server says which is next.
@@ -123,6 +125,7 @@
   function present(current) {
     shown = current;
     shownAt = performance.now();
+    players.preload(forms());
     if (focusOn) (current.querySelector(`[value="${focusOn}"]`) ?? current).focus({ preventScroll: true });
     const names = [...current.querySelectorAll(".words b")].map((title) => title.textContent);
     if (current.matches(".ending")) announce(current.querySelector("h2").textContent);
@@ -151,6 +154,7 @@
     const form = forms()[0];
     const tooSoon = clicks > 1 ? DOUBLE_CLICK_MS : IGNORE_INPUT_MS;
     if (!form || area.matches(".undoing") || performance.now() - shownAt < tooSoon) return;
+    if (!form.querySelector(`[name=choice][value=${choice}]`)) return;
     if (choice !== "skip" && !pictures.areReady(form)) return;
     // Whoever tabbed into the ballot stays in the next one, on the same button.
     const focused = form.querySelector(":focus-visible");
@@ -170,13 +174,14 @@
   }
 
   area.addEventListener("click", (event) => {
-    const target = event.target.closest("[name=choice], #undo button, .zoom");
+    const target = event.target.closest("[name=choice], #undo button, .zoom, .whole-picture, .in-step");
     if (!target) return;
     event.preventDefault();
     // Left on a button that the pointer pressed, the focus would turn Space from scrolling to voting.
     if (event.detail) target.blur();
     if (target === undoButton) undo();
-    else if (target.matches(".zoom")) zoom.show(target);
+    else if (target.matches(".zoom, .whole-picture")) zoom.show(target);
+    else if (target.matches(".in-step")) players.playInStep(target.form);
     else choose(target.value, event.detail);
   });
 
@@ -184,7 +189,7 @@
   dialog.addEventListener("click", () => (shownAt = performance.now()));
 
   addEventListener("keydown", (event) => {
-    if (dialog.open || area.inert) return;
+    if (dialog.open || area.inert || event.target.matches("audio, video")) return;
     const action = keys.actionOf(event);
     if (action || event.repeat && event.key === "Enter") event.preventDefault();
     if (!action || event.repeat) return;

@@ -1,4 +1,5 @@
-// Shows one item by itself. A picture can be magnified and moved, by finger, mouse or keys.
+// Shows one item by itself. A picture can be magnified and moved, by finger, mouse or keys. A text or
+// pages scroll as usual, and the buttons make pages larger.
 
 class Zoom {
   static #LARGEST = 8;
@@ -31,7 +32,8 @@ class Zoom {
       this.#move(Math.exp(-event.deltaY / (event.ctrlKey ? 100 : 400)), event);
     });
     for (const button of dialog.querySelectorAll("[data-factor]")) {
-      button.addEventListener("click", () => this.#move(Number(button.dataset.factor)));
+      const factor = Number(button.dataset.factor);
+      button.addEventListener("click", () => (this.#image ? this.#move(factor) : this.#widen(factor)));
     }
     dialog.addEventListener("keydown", (event) => {
       const factor = { "+": 1.6, "=": 1.6, "-": 0.625 }[event.key];
@@ -44,8 +46,13 @@ class Zoom {
 
   /** Open on the item whose zoom `link` this is. */
   show(link) {
-    const side = link.closest(".side");
-    const small = side.querySelector("img");
+    const side = link.closest(".side, .prompt");
+    const pane = side.querySelector(".pane > :is(.markdown, .pages)")?.cloneNode(true);
+    const small = !pane && side.querySelector("img");
+    this.view.classList.toggle("of-picture", Boolean(small));
+    // Only what can take the focus scrolls by the keys.
+    if (pane) this.view.tabIndex = 0;
+    else this.view.removeAttribute("tabindex");
     // The ballot's own picture stands in until the large one has come, or if it never does.
     const image = (this.#image = small && Object.assign(new Image(), { alt: "", draggable: false }));
     if (image) {
@@ -53,10 +60,24 @@ class Zoom {
       Object.assign(new Image(), { onload: () => (image.src = link.href), src: link.href });
     }
     const words = side.querySelector(".words")?.cloneNode(true);
-    this.view.replaceChildren(...[image, words].filter(Boolean));
+    this.view.replaceChildren(...[image, words, pane].filter(Boolean));
     this.#place = { x: 0, y: 0, scale: 1 };
     this.#pointers.clear();
+    this.view.style.removeProperty("--width");
     this.dialog.showModal();
+    if (pane) this.view.focus();
+    this.view.scrollTo(0, 0);
+  }
+
+  /** Pages grow about the middle of the screen. */
+  #widen(factor) {
+    const { view } = this;
+    const scale = Math.min(Math.max(this.#place.scale * factor, 1), Zoom.#LARGEST / 2);
+    const growth = scale / this.#place.scale;
+    const [x, y] = [view.scrollLeft + view.clientWidth / 2, view.scrollTop + view.clientHeight / 2];
+    this.#place.scale = scale;
+    view.style.setProperty("--width", scale);
+    view.scrollTo(x * growth - view.clientWidth / 2, y * growth - view.clientHeight / 2);
   }
 
   #drag(event) {

@@ -68,10 +68,9 @@ def populate(site):
     assert result_of(voter.vote()) == "SAVED"
     site.add_list("films", 12).run("configure", "films", "aim=sort")
     sorter = site.visitor("films")
-    for choice in ("tie", "skip"):
-        sorter.vote(choice)
-    while sorter.pending_ballots:
-        sorter.prefer(str)
+    # Ties take the same number of clicks whatever the draw.
+    for _ in range(11):
+        sorter.vote("tie")
     site.run("backup", "backup.zip")
     seen = observe(site, owner)
     site.stop()

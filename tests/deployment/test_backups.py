@@ -61,7 +61,7 @@ def test_a_restored_site_is_the_same_and_is_never_overwritten(sample_site, new_s
     # This leaves a key and empty tables, which are no site.
     site.run("verify")
     assert (
-        "2 contests, 8 items, 13 votes and 12 files"
+        "3 contests, 20 items, 24 votes and 12 files"
         in site.run("restore", sample_site.backup).stdout
     )
     assert stat.S_IMODE((site.data / "secret_key").stat().st_mode) == 0o600
@@ -130,7 +130,7 @@ def test_a_restore_that_fails_or_is_killed_leaves_no_site(sample_site, new_site,
     for member, change, message in [
         ("manifest.json", lambda _: b"[]", "not a Facemash backup"),
         ("manifest.json", lambda old: old.replace(b'"format": 1', b'"format": 2'), "newer"),
-        ("tables/ratings.vote.jsonl", lambda _: b"", "has 0 of its 13 rows"),
+        ("tables/ratings.vote.jsonl", lambda _: b"", "has 0 of its 24 rows"),
         ("tables/ratings.contest.jsonl", lambda old: old.replace(b"[[1,", b"[[7,"), "damaged"),
     ]:
         broken = altered(sample_site.backup, tmp_path / "broken.zip", member, change)
@@ -229,7 +229,7 @@ def test_an_upload_that_is_waiting_for_its_job_is_added_after_a_restore(copy, ne
     with ZipFile(zipped, "w") as archive:
         archive.writestr("late.jpg", jpeg(9))
     post(owner, "/manage/photos/items/add/", {"pictures": ("late.zip", zipped.getvalue())})
-    assert "8 items, 13 votes and 13 files" in copy.run("backup", "backup.zip").stdout
+    assert "20 items, 24 votes and 13 files" in copy.run("backup", "backup.zip").stdout
 
     site = new_site()
     site.run("restore", copy.folder / "backup.zip")

@@ -54,8 +54,6 @@ def test_a_file_that_vanishes_is_a_bad_file(tmp_path):
     ("name", "data", "reason"),
     [
         ("a.CR3", b"x", "RAW"),
-        ("a.mov", b"x", "Videos"),
-        ("a.pdf", b"x", "PDFs"),
         ("a.exe", b"x", "does not end like"),
         ("a.jpg", b"", "empty"),
         ("a.zip", b"not a zip", "damaged"),

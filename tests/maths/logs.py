@@ -77,3 +77,22 @@ def logs(draw, min_votes=0):
     for left, step, outcome, times in draw(st.lists(vote, min_size=min_votes, max_size=25)):
         votes += [(left, (left + step) % size, outcome)] * times
     return Log.of(size, votes)
+
+
+def llmfao_prompts():
+    return np.array([int(row["prompt"]) for row in _rows("llmfao.csv")])
+
+
+def by_prompt(systems, prompts, each, seed, *, luck=0, deviation=120):
+    """True ratings with mean 1500, simulated votes on random pairs, and each vote's prompt.
+
+    On each prompt a system is off its true rating by a normal amount, with deviation `luck`.
+    """
+    rng, votes = np.random.default_rng(seed), prompts * each
+    truth = rng.normal(0, deviation, systems)
+    on_prompt = truth + rng.normal(0, luck, (prompts, systems))
+    prompt, left = np.arange(votes) // each, rng.integers(systems, size=votes)
+    right = (left + rng.integers(1, systems, size=votes)) % systems
+    score = 1 / (1 + 10 ** ((on_prompt[prompt, right] - on_prompt[prompt, left]) / 400))
+    log = Log(systems, left, right, 2 * (rng.random(votes) < score).astype(np.int64))
+    return 1500 + truth - truth.mean(), log, prompt + 1

@@ -161,7 +161,7 @@ def test_places_are_too_close_while_the_gap_is_within_its_margin():
     assert not too_close(1599, 30, 1500, 40)
 
 
-@pytest.mark.parametrize("deviation", [50, 200])
+@pytest.mark.parametrize("deviation", [100, 200])
 def test_close_pairs_do_not_flatter_the_reliability(deviation):
     gaps = []
     for seed in range(12):

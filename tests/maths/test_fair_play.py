@@ -97,8 +97,8 @@ def test_a_hall_of_honest_people_is_left_alone(size, brief):
     ],
 )
 def test_stuffers_are_flagged_and_their_neighbours_are_not(cookies, votes_each, address, fishing):
-    # In a hunt for the winners, a middling item hardly comes up for those who fish for it.
-    scene = Scene(3, aim="order" if fishing else "winners")
+    # Under any other aim, an item that has had its votes hardly comes up for those who fish.
+    scene = Scene(3, aim="random" if fishing else "winners")
     scene.people(200, address=HALL, within=5)
     scene.stuffer(cookies, votes_each, address=address, fishing=fishing)
     checks = checked(scene)

@@ -46,7 +46,7 @@ def test_proposals_are_distinct_pairs_from_any_pool(candidates, aim, leading, un
     )
     proposals = list(matchmaker.proposals(ExposureCounts(), random.Random(0)))
     pairs = {frozenset(pair[:2]) for pair in proposals}
-    assert len(pairs) == len(proposals) <= 90
+    assert len(pairs) == len(proposals) <= 55
     assert pairs <= set(map(frozenset, combinations(items, 2)))
     assert bool(pairs) == (len(items) > 1)
     assert aim != Aim.RANDOM or all(pair.random for pair in proposals)

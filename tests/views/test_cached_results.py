@@ -10,10 +10,12 @@ from ratings.models import CachedResult
 from ratings.results import cache
 from ratings.results.audit import AUDIT
 from ratings.results.formulas import FORMULAS
+from ratings.results.prompts import PROMPTS
 from ratings.results.standings import STANDINGS
 from tests.factories import add_log, make_contest, reloaded, run_jobs
 
-RESULTS = pytest.mark.parametrize("result", [STANDINGS, AUDIT, FORMULAS], ids=lambda r: r.kind)
+CACHED = [STANDINGS, AUDIT, FORMULAS, PROMPTS]
+RESULTS = pytest.mark.parametrize("result", CACHED, ids=lambda r: r.kind)
 
 
 @pytest.fixture
@@ -55,6 +57,6 @@ def test_the_format_is_raised_when_the_fields_change(contest):
             return set(getattr(value, "_fields", ())).union(*map(fields, value))
         return set()
 
-    results = [dataclasses.asdict(each.compute(contest)) for each in (STANDINGS, AUDIT, FORMULAS)]
+    results = [dataclasses.asdict(each.compute(contest)) for each in CACHED]
     digest = hashlib.sha256(" ".join(sorted(fields(results))).encode()).hexdigest()[:8]
-    assert (cache.FORMAT, digest) == (2, "d22e38b2")
+    assert (cache.FORMAT, digest) == (3, "8f252783")

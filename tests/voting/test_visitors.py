@@ -9,7 +9,7 @@ from django.test import Client
 from ratings.editing import items
 from ratings.maths import pairing
 from ratings.models import ContestCounters, Item, RateLimitBucket, Status, Voter
-from ratings.voting import issuing
+from ratings.voting import pools
 from ratings.voting.ballots import pack_ballots
 from ratings.voting.cast import issued_ballot
 from tests.factories import add_votes, make_contest, ratings, reloaded
@@ -119,7 +119,7 @@ def undoing_every_vote(voter):
 @pytest.mark.parametrize("look", [only_loading, skipping, undoing_every_vote])
 def test_pairs_that_no_counted_vote_has_earned_are_random_while_results_are_hidden(look):
     def gap_in(contest):
-        issuing._rng.seed(1)
+        pools.rng.seed(1)
         return mean_gap([b for _ in range(60) for b in look(Visitor(Client(), contest.url))])
 
     assert gap_in(ranked(30, slug="live")) < 0.55
@@ -143,7 +143,7 @@ def test_random_pairs_do_not_favour_the_leaders_where_most_items_have_retired(mo
     ContestCounters.objects.update(active_items=50)
     leaders = {f"Item {n}" for n in range(1, 1000, 100)}
     add_votes(contest, [(leader, "Item 4901", "left") for leader in leaders])
-    issuing._rng.seed(1)
+    pools.rng.seed(1)
     visits = [Visitor(Client(), contest.url).pending_ballots for _ in range(50)]
     shown = [title for ballots in visits for ballot in ballots for title in ballot.pair]
     assert sum(title in leaders for title in shown) / len(shown) < 0.3

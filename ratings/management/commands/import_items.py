@@ -10,16 +10,21 @@ from ratings.imports.item_import import import_items
 from ratings.imports.outcomes import ItemImport, described
 from ratings.management.importing import ImportCommand, contest_to_fill, flags, where_to_find
 from ratings.management.paths import matching_paths
+from ratings.results import groups
 
 _MOST_TOLD = 20
 """Of the changes that were made. A dry run tells all."""
 
 
 class Command(ImportCommand):
-    help = "Add items from pictures, folders, zips or lists. Nothing is added twice."
+    help = "Add items from media, texts, folders, zips or lists. Nothing is added twice."
     roles = NAMES
     questions = {
-        "read-as": (("lines", "table"), "one item a line, or a table with columns"),
+        "folders": (("group", "system"), "what each first-level folder is"),
+        "read-as": (
+            ("lines", "table", "text"),
+            "one item a line, a table with columns, or each .txt and .md file as one item",
+        ),
         "same-title": (
             ("same", "new"),
             "whether a known title with other details is the same item",
@@ -58,6 +63,8 @@ class Command(ImportCommand):
                 raise CommandError("\n".join(["Nothing could be added.", *refusals]))
         for refusal in refusals:
             self.stderr.write(refusal)
+        if warning := groups.unpaired_warning(contest):
+            self.stderr.write(warning)
         self.stdout.write(f"{outcome.summary()} {where_to_find(contest, options)}")
         # A stray file in a folder is normal. A path that was asked for by name is not.
         unused = {each.name for each in outcome.problems} | {r.name for r, _ in outcome.refused}

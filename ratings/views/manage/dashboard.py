@@ -9,12 +9,13 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from ratings import charts
-from ratings.maths.planning import plan_for
+from ratings.maths.planning import Plan, plan_for
 from ratings.models import Contest, ItemReport, Status
 from ratings.models.database import id_list
 from ratings.models.jobs import UNFINISHED, shown_jobs
-from ratings.results import leaderboard
+from ratings.results import competitors, groups, leaderboard
 from ratings.results.audit import AUDIT, Timeline
+from ratings.results.standings import Standings
 from ratings.views import pages
 from ratings.views.access import managed
 from ratings.views.leaderboard import with_standings
@@ -24,6 +25,26 @@ _LEADERS = 8
 _TIME_UNITS = {"year": 365 * 86400, "week": 7 * 86400, "day": 86400, "hour": 3600, "minute": 60}
 _TIME_PATTERNS = {365 * 86400: "%Y", 30 * 86400: "%b %Y", 86400: "%d %b", 7200: "%d %b %H:%M"}
 """For bars of at least so many seconds."""
+
+
+def _plan(contest: Contest, aim: str, invited: int) -> Plan:
+    size, count = competitors.count_listed(contest), max(len(groups.listing(contest).sizes), 1)
+    if contest.counters.last_system:
+        return plan_for(aim, size, invited, rounds=count)
+    return plan_for(aim, round(size / count), invited, groups=count)
+
+
+def _leaders(contest: Contest, standings: Standings | None) -> list[tuple[str, leaderboard.Row]]:
+    """The first few, or each group's first with its title."""
+    if not (titles := list(groups.ranked_apart(contest).items())[: 2 * _LEADERS]):
+        return [
+            ("", row) for row in leaderboard.page(contest, standings, contest.order, 0, _LEADERS)
+        ]
+    return [
+        (title, row)
+        for group, title in titles
+        for row in leaderboard.page(contest, standings, contest.order, 0, 1, group)
+    ]
 
 
 @managed
@@ -36,8 +57,10 @@ def dashboard(request: HttpRequest, contest: Contest) -> HttpResponse:
     aim = contest.aim_in_force(contest.counters.fixed_k)
     context |= {
         "audit_snapshot": snapshot,
-        "plan": plan_for(aim, contest.counters.active_items, invited),
-        "leaders": leaderboard.page(contest, standings, contest.order, 0, _LEADERS),
+        "plan": _plan(contest, aim, invited),
+        "leaders": _leaders(contest, standings),
+        "unpaired": groups.unpaired_warning(contest),
+        "size": competitors.count_listed(contest),
         "pending": contest.items.filter(status=Status.PENDING).count(),
         "reports": ItemReport.objects.filter(contest=contest).count(),
         "timeline": timeline and _timeline_chart(timeline),

@@ -13,12 +13,13 @@ from ratings.editing.forms import ItemForm
 from ratings.exports.items import items_file
 from ratings.models import Contest, Item, Status
 from ratings.models.database import id_list
-from ratings.results import search
+from ratings.results import groups, search
 from ratings.views import pages
 from ratings.views.access import managed
 from ratings.views.downloads import attachment
 
 _PAGE_SIZE = 50
+_MOST_GROUPS_OFFERED = 200
 _LISTED = (Status.ACTIVE, Status.PENDING, Status.RETIRED)
 _DONE = {
     Status.ACTIVE: "is in the contest.",
@@ -44,11 +45,12 @@ def item_list(request: HttpRequest, contest: Contest) -> HttpResponse:
     page = pages.paged(request, count, _PAGE_SIZE)
     context = {
         "contest": contest,
-        "items": shown.select_related("file")[pages.span(page)],
+        "items": shown.select_related("file").defer("text", "html")[pages.span(page)],
         "page": page,
         "status": status,
         "counts": counts,
         "query": query,
+        "groups": groups.ranked_apart(contest),
         "reports": contest.reports.select_related("item__file").order_by("pk")[:_PAGE_SIZE],
     }
     return pages.page(request, "manage/items.html", context)
@@ -59,11 +61,16 @@ def edit_item(request: HttpRequest, contest: Contest, number: int) -> HttpRespon
     form = ItemForm(pages.posted(request), instance=_item(contest, number))
     if form.is_valid():
         items.edit(form.instance, form.changes)
+        if (group := request.POST.get("group", "")) != request.POST.get("shown_group", group):
+            items.move(form.instance, get_object_or_404(contest.groups, title=group).title)
         messages.success(request, f"“{form.instance}” is saved.")
         return redirect(
             reverse("items", args=[contest.slug], query={"status": form.instance.status})
         )
     context = {"contest": contest, "item": form.instance, "form": form}
+    context["group"] = contest.groups.filter(number=form.instance.group or 0).first()
+    context["groups"] = list(groups.ranked_apart(contest).values())[:_MOST_GROUPS_OFFERED]
+    context["system"] = contest.systems.filter(number=form.instance.competitor).first()
     return pages.page(request, "manage/item.html", context)
 
 
@@ -81,6 +88,16 @@ def set_status(request: HttpRequest, contest: Contest, number: int) -> HttpRespo
         items.set_status(item, Status(wanted))
         messages.success(request, f"“{item}” {_DONE[Status(wanted)]}")
     return redirect(listing) if wanted == Status.DELETED else pages.back(request, listing)
+
+
+@managed
+@require_POST
+def set_system_status(request: HttpRequest, contest: Contest, number: int) -> HttpResponse:
+    system = get_object_or_404(contest.systems, number=number)
+    status = Status.ACTIVE if request.POST.get("status") == Status.ACTIVE else Status.RETIRED
+    items.set_status_of_system(contest, number, is_active=status == Status.ACTIVE)
+    messages.success(request, f"“{system.title}” {_DONE[status]}")
+    return pages.back(request, reverse("items", args=[contest.slug]))
 
 
 @managed

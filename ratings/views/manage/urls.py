@@ -16,6 +16,11 @@ _contest = [
     path("previews/<number:number>/", lazy("manage.previews.preview"), name="preview"),
     path("items/<number:number>/", lazy("manage.items.edit_item"), name="edit_item"),
     path("items/<number:number>/status/", lazy("manage.items.set_status"), name="set_status"),
+    path(
+        "systems/<number:number>/status/",
+        lazy("manage.items.set_system_status"),
+        name="set_system_status",
+    ),
     path("share/", lazy("manage.sharing.share"), name="share"),
     path(
         "invitations.csv", lazy("manage.sharing.download_invitations"), name="download_invitations"
