@@ -28,6 +28,7 @@ accuracy: .venv/for-testing
 	$(BIN)/python -m tests.benchmarks.cheats
 	$(BIN)/python -m tests.benchmarks.leaks
 	$(BIN)/python -m tests.benchmarks.intervals
+	$(BIN)/python -m tests.benchmarks.prompts
 	$(BIN)/python -m tests.benchmarks.over_http
 
 $(BIN)/pip:

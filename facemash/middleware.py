@@ -89,8 +89,9 @@ class CompressText(GZipMiddleware):
     def process_response(
         self, request: HttpRequest, response: HttpResponseBase
     ) -> HttpResponseBase:
-        # Replies to votes fit in one packet, so compressing them would only cost time.
-        if request.method == "GET" and response.get("Content-Type", "").startswith(_COMPRESSIBLE):
+        # Compressing the reply to a vote would only cost time, unless it holds long texts.
+        is_worth_it = request.method == "GET" or len(getattr(response, "content", "")) > 14_000
+        if is_worth_it and response.get("Content-Type", "").startswith(_COMPRESSIBLE):
             return super().process_response(request, response)
         return response
 

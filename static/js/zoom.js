@@ -51,7 +51,7 @@ class Zoom {
     const small = !pane && side.querySelector("img");
     this.view.classList.toggle("of-picture", Boolean(small));
     // Only what can take the focus scrolls by the keys.
-    if (pane) this.view.tabIndex = 0;
+    if (!small) this.view.tabIndex = 0;
     else this.view.removeAttribute("tabindex");
     // The ballot's own picture stands in until the large one has come, or if it never does.
     const image = (this.#image = small && Object.assign(new Image(), { alt: "", draggable: false }));

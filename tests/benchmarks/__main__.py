@@ -16,6 +16,7 @@ def fit(fixtures):
 PARTS = {
     "voting": voting.on_sqlite,
     "postgresql": voting.on_postgresql,
+    "kinds": voting.kinds,
     "bursts": bursts.requests,
     "changes": bursts.changes,
     "clicks": clicks.clicks,

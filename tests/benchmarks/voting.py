@@ -1,5 +1,6 @@
 """Votes a second, against the floor, at any size, and while other work goes on."""
 
+import random
 import subprocess
 import sys
 from statistics import median
@@ -30,12 +31,12 @@ for second in range(int(sys.argv[2])):
 """
 
 
-def in_turns(servers):
+def in_turns(servers, seconds=SECONDS):
     """Round after round, so that all feel the same noise. Returns (rate, p99, errors) of each."""
     loads = {name: [] for name in servers}
     for _ in range(ROUNDS + 1):
         for name, (site, slug) in servers.items():
-            loads[name].append(load.vote_for(site.port, slug, SECONDS))
+            loads[name].append(load.vote_for(site.port, slug, seconds))
     # The first round warms up.
     return {
         name: (
@@ -121,3 +122,32 @@ def on_postgresql(fixtures):
     )
     against_floors(results, small)
     report(large, *results[large], f"{results[large][0] / results[small][0]:.2f}× 100 items")
+
+
+def kinds(fixtures):
+    """What each aim, groups and systems cost a vote."""
+    heading(f"Kinds of contest on SQLite, {load.VOTERS} voters", *COLUMNS)
+    site, sizes = fixtures.site(), {"winners": 100, "order": 100, "sort": 200, "sort-2000": 2000}
+    for slug, size in sizes.items():
+        site.add_list(slug, size).run("configure", slug, f"aim={slug.partition('-')[0]}")
+    lists = {
+        "groups-3": ["title,group", *(f"Item {n},Group {n % 3}" for n in range(300))],
+        "systems-6-by-40": _answers(6, 40, 6),
+        "systems-200-by-20000": _answers(200, 20_000, 12),
+    }
+    for slug, rows in lists.items():
+        (site.folder / "list.csv").write_text("\n".join(rows))
+        site.run("import_items", slug, "list.csv", "--open")
+    site.start()
+    results = in_turns({slug: (site, slug) for slug in (*sizes, *lists)}, seconds=1)
+    for slug, result in results.items():
+        report(slug, *result, f"{result[0] / results['winners'][0]:.2f}× the first")
+
+
+def _answers(systems, prompts, each):
+    rng = random.Random(0)
+    return ["title,system,prompt"] + [
+        f"Item {system},System {system},Prompt {prompt}"
+        for prompt in range(prompts)
+        for system in rng.sample(range(systems), each)
+    ]

@@ -7,6 +7,8 @@ import pytest
 
 from tests.browser.acting import LOOKING_MS
 from tests.browser.firefox import running
+from tests.factories import write_files
+from tests.files.recordings import sound, video
 
 pytestmark = pytest.mark.once
 
@@ -59,3 +61,33 @@ def test_the_embed_keeps_its_voter_on_another_site(firefox, blog):
 
     open_embed(firefox, blog)
     assert pair_after(firefox, 1) == pair
+
+
+def test_every_form_in_which_recordings_are_served_can_be_decoded(firefox, page, site, tmp_path):
+    firefox.do("Navigate", url=site.url)
+    if (
+        firefox.wait_for("""new Audio().canPlayType('audio/mp4; codecs="mp4a.40.2"') || "no\"""")
+        == "no"
+    ):
+        pytest.skip("Firefox cannot play AAC here: install libavcodec with your package manager")
+    forms = {
+        **{f"{depth}.wav": sound("wav", f"pcm_{depth}") for depth in ("u8", "s24le", "f32le")},
+        "a.mp3": sound("mp3", "libmp3lame"),
+        "a.aac": sound("adts", "aac"),
+        "a.aif": sound("aiff", "pcm_s24be"),
+        "a.opus": sound("ogg", "libopus"),
+        "a.ogg": sound("ogg", "vorbis"),
+        "a.mov": video("mov", "libx265"),
+        "a.webm": video("webm", "libvpx-vp9", "libopus"),
+    }
+    site.run("import_items", "forms", write_files(tmp_path, forms), "--open")
+    is_decoded = """(player) => player && Object.assign(player, { preload: "auto" })
+      && (player.error?.message ?? (player.readyState > 1 && "decoded"))"""
+    for number in range(1, len(forms) + 1):
+        firefox.do("Navigate", url=f"{site.url}/c/forms/items/{number}/")
+        assert firefox.wait_for(f'({is_decoded})($("audio, video"))') == "decoded", number
+        page.goto(f"/c/forms/items/{number}/")
+        found = page.wait_for_function(
+            f'() => ({is_decoded})(document.querySelector("audio, video"))'
+        )
+        assert found.json_value() == "decoded", number

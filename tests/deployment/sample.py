@@ -2,13 +2,15 @@
 
 import csv
 import hashlib
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import httpx
 
-from tests.factories import jpeg
+from tests.factories import jpeg, write_files
+from tests.files.recordings import sound
 from tests.sites import Site, post
 from tests.voters import Visitor, result_of
 
@@ -71,6 +73,10 @@ def populate(site):
     # Ties take the same number of clicks whatever the draw.
     for _ in range(11):
         sorter.vote("tie")
+    voices = {"One/hi.wav": sound(seconds=0.1), "Two/hi.md": "*Hi*", "prompts/hi.txt": "Say hi"}
+    site.run(
+        "import_items", "voices", write_files(site.folder / "v", voices), "--folders", "system"
+    )
     site.run("backup", "backup.zip")
     seen = observe(site, owner)
     site.stop()
@@ -97,9 +103,11 @@ def observe(site, owner):
             "votes": get(f"/manage/{slug}/votes.json?all").json(),
             "pictures": {at: hashlib.sha256(get(at).content).hexdigest() for at in pictures},
         }
-    # The earliest samples have no contest in which voters sort.
+    # The earliest samples have neither of these contests.
     if (films := owner.get(f"{site.url}/c/films/leaderboard.json")).status_code != 404:
         seen["films"] = {row["title"]: row["average_place"] for row in films.json()}
+        address = re.search('<audio[^>]* src="(.*?)"', get("/manage/voices/items/1/").text)[1]
+        seen["voices"] = [get("/manage/voices/items.json").json(), get(address).content.hex()[-99:]]
     return seen
 
 

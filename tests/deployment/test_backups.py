@@ -61,7 +61,7 @@ def test_a_restored_site_is_the_same_and_is_never_overwritten(sample_site, new_s
     # This leaves a key and empty tables, which are no site.
     site.run("verify")
     assert (
-        "3 contests, 20 items, 24 votes and 12 files"
+        "4 contests, 22 items, 24 votes and 16 files"
         in site.run("restore", sample_site.backup).stdout
     )
     assert stat.S_IMODE((site.data / "secret_key").stat().st_mode) == 0o600
@@ -229,7 +229,7 @@ def test_an_upload_that_is_waiting_for_its_job_is_added_after_a_restore(copy, ne
     with ZipFile(zipped, "w") as archive:
         archive.writestr("late.jpg", jpeg(9))
     post(owner, "/manage/photos/items/add/", {"pictures": ("late.zip", zipped.getvalue())})
-    assert "20 items, 24 votes and 13 files" in copy.run("backup", "backup.zip").stdout
+    assert "22 items, 24 votes and 17 files" in copy.run("backup", "backup.zip").stdout
 
     site = new_site()
     site.run("restore", copy.folder / "backup.zip")

@@ -68,6 +68,7 @@ def test_a_frozen_site_opens_whole(new_site, backup):
     site.run("restore", backup)
     assert observe(site, site.start("--workers", 1).admin()) == expected
     assert_carries_on(site, expected)
+    assert "\naim=winners\n" in site.run("configure", "photos").stdout
 
 
 def test_an_upgrade_that_is_killed_half_way_leaves_the_old_data_and_is_done_again(new_site):

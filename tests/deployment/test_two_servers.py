@@ -1,6 +1,7 @@
 """Servers with data folders of their own, which share one PostgreSQL and one bucket."""
 
 import io
+import re
 import secrets
 from concurrent.futures import ThreadPoolExecutor
 from zipfile import ZipFile
@@ -8,7 +9,8 @@ from zipfile import ZipFile
 import pytest
 
 from tests.crowds import Crowd
-from tests.factories import jpeg
+from tests.factories import jpeg, write_files
+from tests.files.recordings import sound
 from tests.services import S3
 from tests.sites import new_database, post, sign_in, wait_until
 from tests.voters import HTMX, result_of
@@ -41,7 +43,7 @@ def send_to(site, voter, ballot):
 def test_ballots_logins_pictures_and_jobs_are_shared(new_pair):
     one, other = new_pair("--demo")
     assert (one.log + other.log).count("First login") == 1
-    assert one.run("verify").stdout.count("the ratings match") == 2
+    assert one.run("verify").stdout.count("the ratings match") == 3
 
     voter = one.visitor("inventions")
     with ThreadPoolExecutor() as pool:
@@ -161,3 +163,17 @@ def test_a_bucket_that_is_away_gives_a_clear_error_and_votes_go_on(new_site):
         s3.new_bucket("away")
         assert upload().is_redirect
         assert len(site.export("race")) == 5
+
+
+def test_a_sound_in_a_bucket_is_served_in_ranges_and_erased(new_site, s3):
+    site = new_site(**s3.new_bucket("sounds"))
+    write_files(site.folder, {"long.wav": sound(seconds=7)})
+    site.run("import_items", "race", "long.wav", "--open")
+    admin = site.start("--workers", 1).admin()
+    address = re.search('<audio[^>]* src="(.*?)"', admin.get("/c/race/items/1/").text)[1]
+    whole = admin.get(address).content
+    assert whole.startswith(b"RIFF") and len(whole) > 7 * 48_000 * 4
+    assert admin.get(address, headers={"Range": "bytes=999000-"}).content == whole[999_000:]
+    assert admin.head(address).headers["Content-Length"] == str(len(whole))
+    post(admin, "/manage/race/items/1/status/", status="deleted")
+    assert admin.get(address).status_code == 404
