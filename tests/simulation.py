@@ -293,8 +293,8 @@ class Scene:
                 while fishing and not any(
                     self.middling in pair[:2] for pair in voter.pending_ballots
                 ):
-                    if not self._scripts:
-                        # With nobody left to vote, it might never come up.
+                    # With nobody left to vote, it might never come up.
+                    if not self._scripts and self.rng.random() < 0.001:
                         return
                     yield 0.2
                     voter = self._arrive(voter.judge, address, "cheat")

@@ -8,9 +8,7 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
-from pathlib import Path
-from tempfile import mkdtemp
+from dataclasses import dataclass, field
 
 from ratings.editing import grouping, items
 from ratings.editing.grouping import Spellings
@@ -51,6 +49,7 @@ class _Job:
     """Reserved for it, or the one whose bytes are missing."""
     is_repair: bool = False
     share_done: float = 0.0
+    leftovers: ExitStack = field(default_factory=ExitStack)
 
 
 def add_files(
@@ -68,23 +67,29 @@ def add_files(
     cores = os.cpu_count() or 1
     only_pictures = all(source.kind == "picture" for source in sources)
     activity = Activity.ADDING_PICTURES if only_pictures else Activity.ADDING_FILES
+    under_way: deque[tuple[_Job, Future[Prepared | str]]] = deque()
+
+    def tidy_up() -> None:
+        for job, _ in under_way:
+            job.leftovers.close()
+
     with ExitStack() as stack:
         # The pool ends first, so that no thread stores a picture after the unused ones are erased.
         reserve = stack.enter_context(files.reserving(contest))
-        folder = stack.enter_context(scratch.folder())
+        stack.callback(tidy_up)
         converters = [stack.enter_context(closing(Converter())) for _ in range(cores)]
         pool = stack.enter_context(ThreadPoolExecutor(cores))
         for converter in converters:
             stack.callback(converter.abandon)
-        work = _Work(contest, choices, outcome, reserve, folder, converters)
-        under_way: deque[tuple[_Job, Future[Prepared | str]]] = deque()
+        work = _Work(contest, choices, outcome, reserve, converters)
 
         def finish_oldest() -> None:
-            job, preparing = under_way.popleft()
+            job, preparing = under_way[0]
             while not wait([preparing], _PATIENCE_SECONDS).done:
                 progress(Activity.CONVERTING, int(100 * job.share_done), 100)
-            with outcome.reporting(job.source.name):
+            with job.leftovers, outcome.reporting(job.source.name):
                 work.finish(job, preparing.result())
+            under_way.popleft()
 
         for started, source in enumerate(sources):
             progress(activity, started - len(under_way), len(sources))
@@ -105,11 +110,10 @@ class _Work:
         choices: Choices,
         outcome: ItemImport,
         reserve: Callable[[], File],
-        folder: Path,
         converters: list[Converter],
     ) -> None:
         self._contest, self._choices, self._outcome = contest, choices, outcome
-        self._reserve, self._folder = reserve, folder
+        self._reserve = reserve
         self._idle = queue.LifoQueue[Converter]()
         for converter in converters:
             self._idle.put(converter)
@@ -148,7 +152,7 @@ class _Work:
                 if job.file and not self._outcome.dry_run:
                     store_picture(job.file, picture, source.name)
                 return Prepared("picture", picture)
-        folder = Path(mkdtemp(dir=self._folder))
+        folder = job.leftovers.enter_context(scratch.folder())
         given = folder / f"given.{extension_of(source.name)}"
         converter = self._idle.get()
         try:
@@ -190,7 +194,6 @@ class _Work:
                 file.container = made.parts[0].suffix[1:]
             files.store_parts(file, made.parts)
             store_picture(file, made.picture, job.source.name)
-            shutil.rmtree(made.parts[0].parent)
         return file
 
     def _set_prompt(self, group: str, content: Item) -> None:

@@ -40,7 +40,7 @@ def test_a_camera_club(new_page, site):
         f"IMG_{n}.jpg,Photo {n},Member {n % 4}\n" for n in range(12)
     )
     extras = [upload("copy.jpg", photos[0]["buffer"]), upload("cut.jpg", jpeg(99)[:200])]
-    expect(owner.get_by_text("Drop pictures")).to_be_visible()
+    expect(owner.get_by_text("Drop files")).to_be_visible()
     owner.wait_for_load_state()
     drops = iter([True])
     owner.route(

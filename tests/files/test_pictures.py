@@ -205,7 +205,8 @@ def test_a_frame_far_outside_the_picture_is_refused():
 
 
 def test_the_pages_of_a_tiff_are_not_an_animation():
-    assert prepare(animation("TIFF")).extension == "jpg"
+    with pytest.raises(InvalidInput, match="several pages"):
+        prepare(animation("TIFF"))
 
 
 @pytest.mark.parametrize("mode", ["RGBA", "LA", "P"])

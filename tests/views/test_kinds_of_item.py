@@ -14,8 +14,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ratings.editing import contests, items
-from ratings.errors import InvalidInput
-from ratings.media import pictures
 from ratings.media.texts import as_html
 from ratings.models import Item, Status
 from ratings.storage import files
@@ -191,8 +189,3 @@ def test_a_broken_file_is_named_and_leaves_nothing(tmp_path):
     )
     assert "bad.mp4: It is damaged" in errors.getvalue()
     assert len(list(files.files_of(Item.objects.get().contest))) == 4
-
-
-def test_where_only_a_picture_will_do_several_pages_are_refused():
-    with pytest.raises(InvalidInput, match="several pages"):
-        pictures.prepare(document("TIFF"))
