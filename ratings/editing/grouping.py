@@ -137,6 +137,16 @@ def follow_items(counters: ContestCounters, numbers: Iterable[int]) -> None:
     systems.filter(~has_items).update(status=Status.RETIRED)
 
 
+def forget_if_empty(counters: ContestCounters) -> None:
+    """A contest that has neither items nor votes is plain again."""
+    items = Item.objects.filter(contest=counters.pk).exclude(status=Status.DELETED)
+    systems = System.objects.filter(contest=counters.pk)
+    is_importing = systems.filter(status=Status.STAGED).exists()
+    if not (items.exists() or is_importing or Vote.objects.filter(contest=counters.pk).exists()):
+        systems.delete()
+        counters.has_groups, counters.last_system = False, 0
+
+
 def set_prompt_texts(counters: ContestCounters, prompts: list[tuple[int, str, str]]) -> None:
     """Each is its group's number, its text, and that as HTML."""
     change = "SET prompt = %s, html = %s WHERE contest_id = %s AND number = %s"

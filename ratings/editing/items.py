@@ -141,6 +141,8 @@ def set_status(item: Item, status: Status) -> None:
         row.update(status=status)
         if counters.last_system:
             grouping.follow_items(counters, [stored.competitor])
+        if status == Status.DELETED and (counters.has_groups or counters.last_system):
+            grouping.forget_if_empty(counters)
         if status != Status.ACTIVE:
             ItemReport.objects.filter(item=item).delete()
     files.try_to_erase(own_file)

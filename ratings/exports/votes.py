@@ -86,6 +86,8 @@ def left_behind(contest: Contest) -> list[str]:
             f"The votes do not say that {counted(retired, 'item is', 'items are')} retired, so "
             "they would be ranked again. Importing the exported items first keeps them retired."
         )
+    if contest.is_sorted:
+        notes.append("The voters' own lists do not travel with the votes.")
     if contest.counters.ranks_by_group:
         notes.append("For each group's own leaderboard, import the exported items first.")
     gone = competitors.rows(contest).filter(status=Status.DELETED).values("number")

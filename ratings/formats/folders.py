@@ -1,5 +1,6 @@
 """What a file's folders say about it, and which text files are each one item."""
 
+import re
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from ratings.wording import counted
 
 _PROMPTS = ("prompt", "prompts")
 _PROSE_LINE = 100
+_SENTENCE_END = re.compile(rb"[.?!:`|\"]\s*\Z")
 _SAMPLED_FILES, _SAMPLED_BYTES = 20, 20_000
 
 
@@ -42,8 +44,11 @@ def place_of(source: Source, meaning: str) -> Place:
     return Place(prompt, is_prompt=True) if first.lower() in _PROMPTS else Place(prompt, first)
 
 
-def with_texts_settled(sources: list[Source], reading: Reading) -> list[Source]:
-    """Each .txt or .md file is a list, unless it is a prompt or they are all long texts."""
+def with_texts_settled(sources: list[Source], reading: Reading, *, has_texts: bool) -> list[Source]:
+    """Each .txt or .md file is a list, unless it is a prompt or they are all long texts.
+
+    `has_texts` is whether the contest holds some already.
+    """
     answers = reading.choices.answers
     meaning = answers.get("folders", "")
 
@@ -55,7 +60,9 @@ def with_texts_settled(sources: list[Source], reading: Reading) -> list[Source]:
     own = [source for source in candidates if not source.found_among_pictures]
     if answers.get("read-as") == "text":
         texts |= set(map(id, candidates))
-    elif "read-as" not in answers and own and (meaning or (len(own) > 1 and _are_prose(own))):
+    elif own and meaning:
+        texts |= set(map(id, own))
+    elif own and "read-as" not in answers and (has_texts or (len(own) > 1 and _are_prose(own))):
         files = counted(len(own), "text file")
         reading.notes.append(f"Took {files} as one item each. For lists, add --read-as lines.")
         texts |= set(map(id, own))
@@ -68,15 +75,20 @@ def with_texts_settled(sources: list[Source], reading: Reading) -> list[Source]:
 
 
 def _are_prose(sources: list[Source]) -> bool:
-    """Whether most have paragraphs, or lines too long for titles."""
+    """Whether most have paragraphs of sentences, or lines too long for titles."""
 
     def is_prose(source: Source) -> bool:
         try:
             with source.streaming() as file:
-                lines = file.read(_SAMPLED_BYTES).replace(b"\0", b"").strip().splitlines()
+                start = file.read(_SAMPLED_BYTES).replace(b"\0", b"").replace(b"\r", b"").strip()
         except InvalidInput:
             return False
-        return not all(map(bytes.strip, lines)) or sum(map(len, lines)) > _PROSE_LINE * len(lines)
+        lines, paragraphs = start.splitlines(), re.split(rb"\n\s*\n", start)
+        ended = sum(bool(_SENTENCE_END.search(paragraph)) for paragraph in paragraphs)
+        is_list = len(paragraphs) == 1 and len(lines) > 1
+        return len(start) > _PROSE_LINE * len(lines) or (
+            2 * ended >= len(paragraphs) and not is_list
+        )
 
     sample = sources[:_SAMPLED_FILES]
     return 2 * sum(map(is_prose, sample)) > len(sample)

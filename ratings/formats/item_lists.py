@@ -17,7 +17,7 @@ from ratings.formats.roles import Roles, assign_roles, chosen_roles, show_roles,
 from ratings.formats.tables import Names, Table, open_table
 from ratings.formats.text import group_title, long_text, one_line, plain_id, size_of, tidy
 from ratings.formats.vote_columns import is_vote_log
-from ratings.wording import counted
+from ratings.wording import counted, short
 
 RETIRED_COLUMN = "retired_from_contest"
 """No other program's column is called so, and none of theirs may retire an item."""
@@ -189,6 +189,9 @@ def _rows(table: Table, roles: Roles, notes: list[str]) -> list[Row]:
         row.columns = tuple(
             (others[at], tidy(table.unescape(cell))) for at, cell in cells.items() if at in others
         )
+        if row.text and row.id and not (row.title or row.file or row.system):
+            # Then it is found again by its id, as any other item is.
+            row.title = title_of_text(row.text)
         if row.file and row.text is not None:
             # A file is what voters see, so its text is only kept.
             row.columns, row.text = (*row.columns, ("text", row.text)), None
@@ -200,6 +203,10 @@ def _rows(table: Table, roles: Roles, notes: list[str]) -> list[Row]:
             f"starting at {table.row_word} {untitled[0]:,}."
         )
     return rows
+
+
+def title_of_text(text: str) -> str:
+    return short(one_line(text[:200]), 80)
 
 
 def _filled_rows(table: Table) -> Iterator[tuple[int, dict[int, str]]]:

@@ -4,7 +4,7 @@ import hashlib
 import os
 import queue
 import shutil
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
@@ -12,13 +12,14 @@ from dataclasses import dataclass, field
 
 from ratings.editing import grouping, items
 from ratings.editing.grouping import Spellings
-from ratings.errors import InvalidInput
+from ratings.errors import InvalidInput, all_quoted
 from ratings.formats import scratch
 from ratings.formats.folders import Place, place_of, read_text
-from ratings.formats.reading import Choices
+from ratings.formats.item_lists import Row
+from ratings.formats.reading import Choices, Reading
 from ratings.formats.sources import Problem, Source
 from ratings.formats.text import digest_of_file, extension_of, title_from
-from ratings.imports.item_matching import answer_title, nearest_folders
+from ratings.imports.item_matching import answer_title, digest_of, nearest_folders, replaces_answers
 from ratings.imports.matching import KnownItem
 from ratings.imports.outcomes import ItemImport
 from ratings.jobs.progress import Activity, Progress
@@ -26,8 +27,9 @@ from ratings.media import pictures, texts
 from ratings.media.converter import Converter
 from ratings.media.prepared import Prepared
 from ratings.models import Contest, File, Item, Status
-from ratings.models.database import locked
+from ratings.models.database import batches, locked
 from ratings.storage import files
+from ratings.wording import counted, listed
 
 _PATIENCE_SECONDS = 1
 
@@ -48,6 +50,7 @@ class _Job:
     file: File | None = None
     """Reserved for it, or the one whose bytes are missing."""
     is_repair: bool = False
+    kind: str = ""
     share_done: float = 0.0
     leftovers: ExitStack = field(default_factory=ExitStack)
 
@@ -100,6 +103,7 @@ def add_files(
                 finish_oldest()
         while under_way:
             finish_oldest()
+        work.conclude()
     progress(activity, len(sources), len(sources))
 
 
@@ -120,6 +124,8 @@ class _Work:
         is_placed = "folders" in choices.answers
         self._groups = Spellings.of_groups(contest) if is_placed else Spellings(())
         self._systems = Spellings.of_systems(contest) if is_placed else Spellings(())
+        self._kinds, self._also_elsewhere = Counter[str](), set[str]()
+        self._last_before = contest.counters.last_item
         self._dry_items: dict[str, tuple[Item, Place]] = {}
 
     def start(self, source: Source, meaning: str) -> _Job | None:
@@ -128,7 +134,8 @@ class _Work:
         place = Place(self._groups.learn(group), self._systems.learn(system), is_prompt)
         with source.streaming() as file:
             job = _Job(source, place, digest_of_file(file))
-        twin = None if is_prompt else self._twin(job)
+        # A text is known by its words, as one from a list is.
+        twin = None if is_prompt or source.kind == "text" else self._twin(job)
         if twin and twin.file and not files.is_stored(twin.file):
             job.file, job.is_repair = twin.file, True
         elif twin:
@@ -165,12 +172,17 @@ class _Work:
 
     def finish(self, job: _Job, made: Prepared | str) -> None:
         (group, system, is_prompt), name = job.place, job.source.name
+        job.kind = "text" if isinstance(made, str) else made.kind.replace("pages", "document")
         item = Item(title=answer_title(system, group) if system else title_from(name))
         if isinstance(made, str):
             if not (made or system):
                 raise InvalidInput("The file is empty.")
-            is_markdown = extension_of(name) in ("md", "markdown")
-            item.text, item.html = made, texts.as_html(made, indents_are_code=is_markdown)
+            # Models write Markdown, whatever their files are called.
+            is_markdown = system or is_prompt or extension_of(name) in ("md", "markdown")
+            item.text, item.html = made, (texts.as_html if is_markdown else texts.as_typed)(made)
+            job.digest = digest_of(
+                Row(item.title, text=made, system=system, group=group if system else "")
+            )
         elif not self._outcome.dry_run:
             item.file = self._stored(job, made)
         if job.is_repair:
@@ -182,6 +194,33 @@ class _Work:
             self._set_prompt(group, item)
         else:
             self._add(job, item)
+
+    def conclude(self) -> None:
+        """Say what the owner may not have meant."""
+        reading, added = Reading("", self._choices), self._outcome.added
+        if len(self._kinds) > 1:
+            kinds = listed([counted(count, kind) for kind, count in self._kinds.most_common()])
+            reading.notes.append(f"The files are of several kinds: {kinds}.")
+        if twice := sorted(self._also_elsewhere & {item.path for item in added}):
+            reading.notes.append(
+                f"Also in another group, and so in the contest twice: {all_quoted(twice)}."
+            )
+        # An answer's title names its system and prompt.
+        titles = [item.title for item in added if item.system or item.path is None]
+        earlier = self._contest.items.filter(number__lte=self._last_before, status=Status.ACTIVE)
+        numbers = [
+            number
+            for batch in batches(titles, 500)
+            for number in earlier.filter(title__in=batch).values_list("number", flat=True)
+        ]
+        if numbers and not added[0].system:
+            reading.notes.append(
+                f"{counted(len(numbers), 'earlier text')} of the same name stayed in the contest."
+            )
+        elif numbers and replaces_answers(len(numbers), reading) and not self._outcome.dry_run:
+            with locked(self._contest) as counters:
+                items.retire(counters, numbers)
+        self._outcome.readings += [reading] if reading.notes or reading.questions else []
 
     def _stored(self, job: _Job, made: Prepared) -> File:
         # A conversion may take longer than a reservation lasts.
@@ -220,6 +259,7 @@ class _Work:
                 known = KnownItem(title=item.title, digest=job.digest, group=group, system=system)
                 known.path = None if item.text is not None else job.source.name
                 self._outcome.added.append(known)
+                self._kinds[job.kind] += 1
                 return
         self._meet_twin(job, twin)
 
@@ -228,6 +268,8 @@ class _Work:
         twin, place = self._dry_items.get(job.digest) or self._with_digest(job.digest)
         if twin is None or place == job.place or Place() in (place, job.place):
             return twin
+        if not (place.system and job.place.system):
+            self._also_elsewhere.add(job.source.name)
         own = "\0".join([job.digest, job.place.group, job.place.system])
         job.digest = hashlib.sha256(own.encode()).hexdigest()
         return self._twin(job)

@@ -23,6 +23,7 @@ from ratings.models import Contest, Status
 from ratings.voting.staging import StagedChange, staged_change
 
 _NEW_ITEMS_FIELDS = (*items.TEXT_FIELDS, "digest", "source_id", "columns")
+_FIRST_FEW = 100
 
 
 def import_items(
@@ -37,7 +38,8 @@ def import_items(
     choices = choices or Choices()
     with gather(inputs) as (found, problems):
         outcome, lists = ItemImport(dry_run, problems=problems), []
-        sources = with_texts_settled(found, of_texts := Reading("", choices))
+        has_texts = contest.items.filter(number__lte=_FIRST_FEW, text__isnull=False).exists()
+        sources = with_texts_settled(found, of_texts := Reading("", choices), has_texts=has_texts)
         outcome.readings += [of_texts] if of_texts.notes else []
         add_files(contest, [s for s in sources if s.kind != "list"], choices, outcome, progress)
         for source in (s for s in sources if s.kind == "list"):

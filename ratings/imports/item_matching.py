@@ -10,19 +10,17 @@ from typing import NamedTuple
 
 from ratings import limits
 from ratings.editing.items import TEXT_FIELDS, title_digest
-from ratings.errors import all_quoted, quoted
+from ratings.errors import InvalidInput, all_quoted, quoted
 from ratings.formats.folding import plain, unaccented
-from ratings.formats.item_lists import Row
+from ratings.formats.item_lists import Row, title_of_text
 from ratings.formats.reading import Reading
 from ratings.formats.sources import MEDIA_EXTENSIONS, Problem
-from ratings.formats.text import one_line
 from ratings.imports.list_places import ListPlaces
 from ratings.imports.matching import KnownItem, Matcher, title_keys
 from ratings.models import Status
 from ratings.wording import counted, short
 
 _FIELDS = (*TEXT_FIELDS, "text", "group", "system")
-_TITLE_FROM_TEXT = 80
 _MOST_COMPARED = 20
 """Of the items with a row's title. More would make a list of one title take quadratic time."""
 
@@ -43,7 +41,7 @@ def answer_title(system: str, group: str) -> str:
 def digest_of(row: Row) -> str:
     if row.is_known_by_content:
         content = (row.title, row.description) if row.text is None else row.text
-        text = repr((plain(row.system), plain(row.group), content, row.repeat))
+        text = repr((plain(row.system or row.author), plain(row.group), content, row.repeat))
     else:
         others = sorted(f"{name}={value}" for name, value in row.columns if value)
         more = filter(None, [row.file, row.id, *others, row.group, row.system, row.text])
@@ -83,7 +81,7 @@ class ListPlan:
 
     def add(self, listed: list[Row], reading: Reading) -> None:
         """If this raises a question, nothing of the list has been added."""
-        prompts = self.places.settle(listed)
+        prompts = self.places.settle(listed, reading)
         listed = [row for row in listed if row.is_item]
         answers = Counter[str]()
         for row in (row for row in listed if row.system):
@@ -102,6 +100,12 @@ class ListPlan:
         pairs = [(rows[at], item) for at, item in sorted(found.items())]
         pairs += self._match_pictures([row for row in distinct.values() if row.file])
         replaces = self._ask_about_corrections(pairs, reading)
+        _refuse_namesakes_from_a_log(pairs, rows)
+        new_rows = [row for at, row in enumerate(rows) if at not in found]
+        for item in self._replaced_answers(new_rows, set(found.values()), reading):
+            self.changes.append(Change(item.title, "status", "in the contest", "retired"))
+            item.status = Status.RETIRED
+            self.edited[item].add("status")
         for row, item in pairs:
             self._describe(item, row, replaces=replaces)
         self.duplicates += self.places.set_prompts(prompts)
@@ -207,6 +211,19 @@ class ListPlan:
         answers = {"keep": "Keep the corrections", "replace": "Replace them with the list's values"}
         return reading.ask("corrections", text, answers, "keep") == "replace"
 
+    def _replaced_answers(
+        self, new: list[Row], listed: set[KnownItem], reading: Reading
+    ) -> list[KnownItem]:
+        places = {(row.system, row.group) for row in new if row.system and row.group}
+        earlier = [
+            item
+            for item in (self._items if places else ())
+            if (item.system, item.group) in places
+            and item.status == Status.ACTIVE
+            and item not in listed
+        ]
+        return earlier if earlier and replaces_answers(len(earlier), reading) else []
+
     def _describe(self, item: KnownItem, row: Row, *, replaces: bool) -> None:
         changes = [c._replace(is_made=c.is_made or replaces) for c in _changes(item, row)]
         for change in (change for change in changes if change.is_made):
@@ -248,10 +265,30 @@ class ListPlan:
             **{name: getattr(row, name) for name in _FIELDS},
         )
         if not item.title:
-            first_words = short(one_line((row.text or "")[:200]), _TITLE_FROM_TEXT)
+            first_words = title_of_text(row.text or "")
             item.title = answer_title(row.system, row.group) if row.system else first_words
         self._items.append(item)
         self.new.append(item)
+
+
+def replaces_answers(count: int, reading: Reading) -> bool:
+    text = (
+        f"The contest has {counted(count, 'other answer')} by the same systems to the same prompts."
+    )
+    answers = {"add": "Keep those too", "replace": "Retire those"}
+    return reading.ask("answers", text, answers, "add") == "replace"
+
+
+def _refuse_namesakes_from_a_log(pairs: list[tuple[Row, KnownItem]], rows: list[Row]) -> None:
+    groups = Counter(
+        title for title, _ in {(plain(row.title), row.group) for row in rows if row.group}
+    )
+    for row, item in pairs if groups else ():
+        if item.digest is None and not item.source_id and groups[plain(row.title)] > 1:
+            raise InvalidInput(
+                f"{quoted(row.title)} is in several groups here, but the imported votes took it "
+                "for one item. Take them back, add this list, and import them again."
+            )
 
 
 def _name(row: Row) -> str:

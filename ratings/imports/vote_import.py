@@ -1,7 +1,7 @@
 """Adds a vote log to a contest, all or nothing, while people go on voting."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import BinaryIO
 
@@ -10,11 +10,10 @@ from django.db.models import Max
 from django.utils import timezone
 
 from ratings.editing import grouping, items
-from ratings.editing.grouping import Spellings
 from ratings.formats.reading import Reading
 from ratings.formats.text import last_part
 from ratings.formats.vote_logs import VoteLog, read_votes
-from ratings.imports.vote_matching import LogPlan, plan_log
+from ratings.imports.vote_matching import LogPlan, plan_log, with_groups_settled
 from ratings.jobs import queue
 from ratings.jobs.progress import Activity, Progress, no_progress
 from ratings.jobs.throttle import Throttle
@@ -70,7 +69,7 @@ def import_votes(
     """Without `fixed_k`, the contest keeps its K. `check` may refuse before anything is written."""
     # Only items' groups are found in any capitals: a log's own ids may differ in nothing else.
     if contest.counters.has_groups:
-        log = replace(log, groups=list(map(Spellings.of_groups(contest).known, log.groups)))
+        log = with_groups_settled(contest, log)
 
     def planned(tell: Progress) -> tuple[LogPlan, Imported]:
         plan = plan_log(contest, log, reading, tell)

@@ -1,20 +1,23 @@
 """Works out what a vote log would do to a contest: which of its items and votes are new."""
 
-from collections import deque
-from dataclasses import dataclass
+from collections import defaultdict, deque
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ratings.editing.grouping import Spellings
 from ratings.errors import InvalidInput, all_quoted, quoted
+from ratings.formats.folding import plain
 from ratings.formats.reading import Reading
 from ratings.formats.sources import PICTURE_EXTENSIONS
 from ratings.formats.text import extension_of, title_from
 from ratings.formats.vote_logs import VoteLog
-from ratings.imports.matching import KnownItem, Matcher, known_competitors, title_keys
+from ratings.imports.matching import KnownItem, Matcher, known_competitors, known_items, title_keys
 from ratings.imports.repeats import HeldVotes, Repeats
 from ratings.jobs.progress import Progress
 from ratings.maths.log import Flags, Ints
 from ratings.models import Contest, Status
+from ratings.models.database import rows_of
 from ratings.wording import counted, listed
 
 
@@ -26,6 +29,28 @@ class LogPlan:
     """The positions of the votes to add."""
     new_items: list[int]
     """The log's codes of the items to add."""
+
+
+def with_groups_settled(contest: Contest, log: VoteLog) -> VoteLog:
+    """Spelt as the contest's are. A title in several groups gets the id of the item meant."""
+    log = replace(log, groups=list(map(Spellings.of_groups(contest).known, log.groups)))
+    if not (contest.counters.ranks_by_group and any(log.groups)) or any(log.ids):
+        return log
+    namesakes: dict[str, dict[str, int]] = defaultdict(dict)
+    for item in known_items(contest, whole=True):
+        if item.status != Status.DELETED:
+            namesakes[plain(item.title)][item.group] = item.number
+    is_shared = np.array([len(namesakes[plain(title)]) > 1 for title in log.titles])
+    sides, groups = np.append(log.left, log.right).astype(np.int64), len(log.groups) + 1
+    # Two spellings of one group must give one key.
+    _, first, spelling = np.unique(log.groups, return_index=True, return_inverse=True)
+    keys = sides * groups + is_shared[sides] * (np.tile(first[spelling][log.group], 2) + 1)
+    keys, codes = np.unique(keys, return_inverse=True)
+    titles, ids = [log.titles[code] for code in keys // groups], []
+    for title, group in zip(titles, keys % groups, strict=True):
+        ids.append(str(namesakes[plain(title)].get(log.groups[group - 1], "")) if group else "")
+    left, right = codes.astype(np.int32).reshape(2, -1)
+    return replace(log, titles=titles, ids=ids, left=left, right=right)
 
 
 def plan_log(contest: Contest, log: VoteLog, reading: Reading, progress: Progress) -> LogPlan:
@@ -56,6 +81,11 @@ def plan_log(contest: Contest, log: VoteLog, reading: Reading, progress: Progres
     is_voted = np.zeros(len(numbers), bool)
     is_voted[log.left[rows]] = is_voted[log.right[rows]] = True
     _note_items(log, matcher.found, is_voted, reading.notes)
+    if contest.counters.ranks_by_group:
+        groups = dict(rows_of(contest.items.values_list("number", "group")))
+        group = np.array([groups.get(number) or 0 for number in numbers.tolist()])
+        if across := int(np.count_nonzero((group[log.left] != group[log.right])[rows])):
+            reading.notes.append(f"Items of different groups meet in {counted(across, 'vote')}.")
     return LogPlan(numbers, rows, np.flatnonzero(is_voted & (numbers == 0)).tolist())
 
 

@@ -16,10 +16,15 @@ from pygments.util import ClassNotFound
 _LONGEST_HIGHLIGHTED = 20_000
 
 
-def as_html(text: str, *, indents_are_code: bool = True) -> str:
+def as_html(text: str) -> str:
     """Line breaks and indents within a paragraph are kept, for `white-space: pre-wrap`."""
-    html: str = _parser(indents_are_code).render(text)
+    html: str = _parser().render(text)
     return html
+
+
+def as_typed(text: str) -> str:
+    """For a text that is not Markdown."""
+    return f"<p>{escape(text)}</p>"
 
 
 def _highlighted(code: str, language: str, attributes: str) -> str:
@@ -50,10 +55,10 @@ def _tag(renderer: RendererHTML, tokens: Sequence[Token], at: int, *rest: Any) -
 
 
 @cache
-def _parser(indents_are_code: bool) -> MarkdownIt:
+def _parser() -> MarkdownIt:
     parser = MarkdownIt("js-default", {"highlight": _highlighted})
-    # That rule drops the indent of code that a model has not fenced.
-    parser.disable(["newline"] if indents_are_code else ["newline", "code"])
+    # These would drop the indent of unfenced code, "[1]: a source", and LaTeX's backslashes.
+    parser.disable(["newline", "reference", "escape"])
     parser.add_render_rule("image", _picture)
     for name in ("link_open", "th_open", "td_open", "heading_open", "heading_close"):
         parser.add_render_rule(name, _tag)

@@ -47,15 +47,16 @@ def favourites_of(
     """
     cast = contest.votes.filter(VALID, voter=voter, ballot__isnull=False)
     votes = np.array(rows_of(cast.values_list("left", "right", "choice")), np.int64).reshape(-1, 3)
-    # Until results are shown, a voter's picks would tell them which system wrote what.
-    if not len(votes) or (contest.counters.last_system and not contest.shows_results):
+    # While they can vote, their picks would tell them which system wrote what.
+    is_blind = contest.counters.last_system and not (contest.is_closed and contest.shows_results)
+    if is_blind or not (len(votes) or contest.is_sorted):
         return Favourites()
     numbers, codes = np.unique(votes[:, :2].ravel(), return_inverse=True)
     own = Log(len(numbers), codes[0::2], codes[1::2], votes[:, 2])
     wins, losses, ties = own.tallies()
 
     crowd_rank, agreed, compared = np.zeros(len(numbers), np.int64), 0, 0
-    if standings and numbers[-1] < len(standings.listed):
+    if standings and len(votes) and numbers[-1] < len(standings.listed):
         crowd_rank, fit = standings.rank[contest.order][numbers], standings.fit
         crowd = fit.rating[numbers]
         if not voter.excluded:

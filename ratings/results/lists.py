@@ -57,7 +57,8 @@ def average_places(contest: Contest, size: int, listed: set[int]) -> Lists:
         middle = (
             np.searchsorted(places, places) + np.searchsorted(places, places, "right") + 1
         ) / 2
-        # A list that lacks items, such as its author's own, is stretched to the whole field.
-        total[items] += 1 + (middle - 1) * (len(listed) - 1) / max(len(items) - 1, 1)
+        total[items] += (middle - 1) / max(len(items) - 1, 1)
         count[items] += 1
-    return Lists(np.where(count > 0, total / np.maximum(count, 1), np.nan), finished, with_top)
+    # A list that lacks items which others have, such as its author's own, is stretched to fit.
+    place = (1 + total / np.maximum(count, 1) * (np.count_nonzero(count) - 1)).round(9)
+    return Lists(np.where(count > 0, place, np.nan), finished, with_top)

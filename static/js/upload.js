@@ -40,7 +40,10 @@
   });
 
   function add(files) {
-    const [folders, asText] = [form.elements.folders.value, form.elements["read-as"].checked];
+    const folders = form.elements.folders.value;
+    // Among pictures, a text file is more likely a note than an entry.
+    const areTexts = folders && files.every((file) => endsIn(file, form.dataset.lists));
+    const asText = areTexts || form.elements["read-as"].checked;
     for (const file of files) {
       const isPrompt = folders && /^prompts?\/|\/prompts?\.\w+$/i.test(file.folder + file.name);
       const isItem = isText(file) && (isPrompt || (asText && (file.folder || !folders)));
@@ -105,7 +108,8 @@
     counts.refused += Boolean(answer.problem);
     counts.duplicates += Boolean(answer.duplicate);
     counts.queued += Boolean(answer.queued);
-    if (answer.problem || answer.duplicate) note(file, answer.problem || answer.duplicate);
+    const remark = answer.problem || answer.duplicate || answer.note;
+    if (remark) note(file, remark);
     if (answer.queued) htmx.trigger(document.body, "queued");
   }
 

@@ -30,6 +30,7 @@ def test_markdown_keeps_code_tables_and_line_breaks():
     assert "<p>a\n  b</p>" in html and '<td class="to-right">1</td>' in html
     assert '<span class="c-k">if</span>' in html and '\n    <span class="c-k">pass' in html
     assert '<p class="h1">Head</p>' in html
+    assert as_html(kept := "[1]: Source\n\\(x\\)") == f"<p>{kept}</p>\n"
 
 
 PIECES = [
@@ -85,13 +86,27 @@ def test_a_folder_of_essays_is_one_item_each_and_their_names_stay_off_the_ballot
     assert not re.search(r"<button(?:(?!</button>).)*essayist", page, re.DOTALL)
     run("configure", "test", "results=live")
     assert "Pupil" not in page + voter.vote().text + voter.client.get("/").text
-    run("configure", "test", "results=staff")
     assert "Pupil" not in voter.client.get("/c/test/mine/").text
+
+    late = write_files(tmp_path / "late", {"Pupil B.txt": ESSAY.format("A")}) / "Pupil B.txt"
+    assert "Added 1 item." in run("import_items", "test", late)
+
+
+@pytest.mark.django_db
+def test_equal_texts_by_two_people_are_two_and_one_with_an_id_is_corrected(tmp_path):
+    def imported(slug, text):
+        return run("import_items", slug, write_files(tmp_path, {"a.csv": text}))
+
+    assert "Added 2 items" in imported("a", "author,text\nOne,No idea.\nTwo,No idea.\n")
+    rows = "id,text\n7,No idea.\n8,No idea.\n9," + "A long start. " * 9
+    assert "Added 3 items" in imported("b", rows + "Teh end.")
+    assert "Updated 1 item" in imported("b", rows + "The end.")
+    assert "The end." in Item.objects.get(source_id="9").html
 
 
 @pytest.mark.django_db
 def test_lists_of_lines_stay_lists_unless_told_otherwise(tmp_path):
-    folder = write_files(tmp_path, {"a.txt": "Tea\nCoffee\n", "b.txt": "Milk\nJuice\n"})
+    folder = write_files(tmp_path, {"a.txt": "Tea\n\nCoffee\n", "b.txt": "Milk\n\nJuice\n"})
     assert "Added 4 items" in run("import_items", "lines", folder)
     assert "Added 2 items" in run("import_items", "texts", folder, "--read-as", "text")
 

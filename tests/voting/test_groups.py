@@ -103,7 +103,8 @@ def test_folders_are_groups_however_they_are_given(tmp_path, given):
     shutil.make_archive(tmp_path / "photos", "zip", tmp_path, "photos")
     command = "import_items", "club", tmp_path / given, "--folders", "group", "--open"
     assert "Would add 5 items in 2 groups" in run(*command, "--dry-run")
-    assert "Added 5 items in 2 groups. Set 1 prompt." in run(*command)
+    said = run(*command)
+    assert "Added 5 items in 2 groups. Set 1 prompt." in said and "in the contest twice" in said
     assert "Skipped 5 duplicates" in run(*command)
     assert Counter(row["group"] for row in board("club")) == {"Birds": 2, "Night sky": 3}
     page = Client().get("/c/club/").text
@@ -142,3 +143,24 @@ def test_groups_cannot_be_sorted(contest, tmp_path):
     make_contest(2, slug="sorted", aim="sort")
     with pytest.raises(CommandError, match="cannot sort groups"):
         run("import_items", "sorted", tmp_path / "a.csv")
+
+
+def test_a_logs_group_says_which_of_two_namesakes_it_means(tmp_path):
+    files = {"items.csv": "title,group\na,G1\nb,G1\na,G2\nb,G2\nc,G2\n"}
+    write_files(tmp_path, files | {"votes.csv": "winner,loser,group\na,b,G1\nb,a,g2\nb,c,G2\n"})
+    run("import_items", "one", tmp_path / "items.csv")
+    run("import_votes", "one", tmp_path / "votes.csv")
+    firsts = [(row["group"], row["title"], row["wins"]) for row in board("one") if row["rank"] == 1]
+    assert firsts == [("G1", "a", 1), ("G2", "b", 2)]
+    run("import_votes", "two", tmp_path / "votes.csv")
+    with pytest.raises(CommandError, match="took it for one item"):
+        run("import_items", "two", tmp_path / "items.csv")
+
+
+def test_a_column_that_would_leave_most_items_alone_is_only_kept(tmp_path):
+    songs = "title,group\nOne,Band A\nTwo,Band B\nThree,Band C\n"
+    for _ in range(2):
+        said = run("import_items", "songs", write_files(tmp_path, {"a.csv": songs}), "--open")
+        assert "--groups yes" in said
+    assert [row["group"] for row in exported("songs", "items")] == ["Band A", "Band B", "Band C"]
+    assert len(Visitor(Client(), "/c/songs/").pending_ballots) == 3

@@ -149,7 +149,7 @@ def test_items_that_come_later_are_placed_and_those_that_go_are_dropped():
     items.add(contest, Item(title="Item 0"))
     items.set_status(contest.items.get(number=5), Status.RETIRED)
     assert 'class="button primary" href="/c/test/">' in voter.client.get("/c/test/mine/").text
-    assert places()[0] == (None, None)
+    assert (places()[0], places()[16]) == ((None, None), (15, 15))
     voter.reload()
     assert voter.go_on() == 4
     assert voter.own_list() == list(places()) == [0, 1, 2, 3, 4, *range(6, 17)]
@@ -164,6 +164,16 @@ def test_an_item_that_is_always_skipped_is_left_out_until_it_is_placed():
     voter.place_again(3)
     voter.go_on()
     assert voter.own_list() == list(range(1, 13))
+
+
+def test_someone_who_skips_everything_can_still_place_items():
+    voter = Sorter(make_contest(4, aim="sort").url)
+    while voter.pending_ballots:
+        voter.vote("skip")
+    for item in voter.own_list()[1:]:
+        voter.place_again(item)
+        voter.go_on()
+    assert voter.own_list() == [1, 2, 3, 4]
 
 
 def test_an_author_sorts_all_but_their_own():

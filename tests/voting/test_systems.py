@@ -86,7 +86,7 @@ def test_answers_meet_on_their_prompt_and_rate_their_systems(contest):
 
 def test_the_pages_are_about_systems_but_keep_their_answers_back(contest, owner_client):
     voter, _ = judge_all(contest)
-    for address in ("leaderboard/", "head-to-head/", "prompts/", "prompts/1/", "mine/", "live/"):
+    for address in ("leaderboard/", "head-to-head/", "prompts/", "prompts/1/", "live/"):
         page = voter.client.get(contest.url + address).text
         assert page.index("Bestmodel") < page.index("Fairmodel") and "1 on a" not in page
     table = voter.client.get("/c/test/head-to-head/").text
@@ -95,7 +95,9 @@ def test_the_pages_are_about_systems_but_keep_their_answers_back(contest, owner_
     assert "Where it wins most" in voter.client.get("/c/test/items/2/").text
     assert "Bestmodel" in owner_client.get("/manage/test/formulas/").text
     assert "1 on a" in owner_client.get("/c/test/prompts/1/").text
+    assert "model" not in voter.client.get("/c/test/mine/").text
     contests.set_state(contest, "closed")
+    assert "Bestmodel" in voter.client.get("/c/test/mine/").text
     assert "1 on a" in voter.client.get("/c/test/prompts/1/").text
 
 
@@ -229,3 +231,48 @@ def test_llmfao_imports_as_it_stands_and_its_votes_join_it(owner_client):
 
     assert margin() > 1.1 * margin("--prior", "none")
     assert "More prompts would help more" in owner_client.get("/manage/test/").text
+
+
+def test_another_prompt_under_a_known_id_is_asked_about(tmp_path):
+    for name, prompt in {"a": "Write a poem", "b": "Fix my SQL"}.items():
+        rows = "".join(f"1,{prompt},{system},{name}\n" for system in "AB")
+        write_files(tmp_path, {f"{name}.csv": f"group,prompt,system,text\n{rows}"})
+    run("import_items", "test", tmp_path / "a.csv")
+    with pytest.raises(CommandError, match="--prompts new"):
+        run("import_items", "test", tmp_path / "b.csv")
+    for _ in range(2):
+        run("import_items", "test", tmp_path / "b.csv", "--prompts", "new")
+    prompts = [(row["text"], row["prompt"]) for row in exported("test", "items")]
+    assert prompts == 2 * [("a", "Write a poem")] + 2 * [("b", "Fix my SQL")]
+
+
+@pytest.mark.parametrize("as_folder", [False, True])
+def test_an_edited_answer_is_pointed_out_and_may_replace_the_old(tmp_path, as_folder):
+    def imported(text, *options):
+        files = {
+            "s/A/q.md": text,
+            "s/B/q.md": "b",
+            "l.csv": f"system,group,text\nA,q,{text}\nB,q,b",
+        }
+        write_files(tmp_path, files)
+        given = [tmp_path / "s", "--folders", "system"] if as_folder else [tmp_path / "l.csv"]
+        return run("import_items", "test", *given, *options)
+
+    imported("one")
+    assert "--answers replace" in imported("two")
+    imported("three", "--answers", "replace")
+    assert list(Item.objects.filter(status="active").values_list("text", flat=True)) == [
+        "b",
+        "three",
+    ]
+    as_folder = not as_folder
+    assert "Added 0 items" in imported("three")
+
+
+def test_a_contest_whose_answers_are_all_deleted_is_plain_again(contest):
+    for item in contest.items.all():
+        items.set_status(item, Status.DELETED)
+    for title in ("Tea", "Coffee"):
+        items.add(contest, Item(title=title))
+    assert result_of(Visitor(Client(), contest.url).vote()) == "SAVED"
+    assert {row["title"] for row in board("test")} == {"Tea", "Coffee"}

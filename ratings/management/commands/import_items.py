@@ -29,6 +29,9 @@ class Command(ImportCommand):
             ("same", "new"),
             "whether a known title with other details is the same item",
         ),
+        "groups": (("yes", "no"), "whether groups in which most items are alone are meant"),
+        "prompts": (("replace", "new"), "what becomes of another prompt for a known group"),
+        "answers": (("add", "replace"), "what a system's other answer to a known prompt is"),
         "corrections": (("keep", "replace"), "what becomes of corrections that were made by hand"),
     }
 

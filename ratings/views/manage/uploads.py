@@ -97,6 +97,9 @@ def _add_files(request: HttpRequest, contest: Contest) -> HttpResponse:
                 "queued": queued,
                 "problem": problem,
                 "duplicate": duplicate,
+                "note": " ".join(
+                    [*outcome.notes(), *(q.text for r in outcome.readings for q in r.questions)]
+                ),
             }
         )
     if loose:
