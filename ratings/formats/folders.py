@@ -57,7 +57,12 @@ def with_texts_settled(sources: list[Source], reading: Reading, *, has_texts: bo
 
     candidates = [s for s in sources if extension_of(s.name) in TEXT_EXTENSIONS and is_placed(s)]
     texts = {id(source) for source in candidates if place_of(source, meaning).is_prompt}
-    own = [source for source in candidates if not source.found_among_pictures]
+    if meaning:
+        # One folder may hold only texts, and the next only pictures.
+        with_files = {source.folders[:1] for source in sources if source.kind != "list"}
+        own = [source for source in candidates if source.folders[:1] not in with_files]
+    else:
+        own = [source for source in candidates if not source.found_among_pictures]
     if answers.get("read-as") == "text":
         texts |= set(map(id, candidates))
     elif own and meaning:

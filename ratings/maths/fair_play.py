@@ -23,7 +23,10 @@ _HASTY_VOTES = 10
 
 _VISIT_LENGTHS = (1, 2, 3, 5, 8, 12, 20)
 _FEWEST_COOKIES = 4
-_POPULAR = 4  # times an even share of wins: adaptive pairing gives the best items about this much
+_POPULAR = 4
+"""Times an even share of wins. Looking for the winners gives the best items about this much."""
+_PRIOR_VOTES = 10  # an item
+_LEEWAY = 1.6  # since an item comes up more often at some times than at others
 _DEVOTED = 0.7
 _GLANCE_VOTES = 3
 _RELAY_VOTES = 12
@@ -256,8 +259,10 @@ def _stuffers(log: Log, voter: Ints, votes: Ints, address: Ints, wanted: Outcome
         backers = np.bincount(case_of_backer, minlength=len(cases))
         crowd, cast = crowds[cases // log.size], np.bincount(place)[cases // log.size]
 
-        elsewhere = (all_picks[cases % log.size] - picks) / (len(picked) - cast + items)
-        rate = np.clip(elsewhere, min(_POPULAR / items, 0.9), 0.9)
+        # An item is taken to be popular until many other votes have shown that it is not.
+        elsewhere = all_picks[cases % log.size] - picks + _POPULAR * _PRIOR_VOTES
+        rate = elsewhere / (len(picked) - cast + _PRIOR_VOTES * items)
+        rate = np.minimum(_LEEWAY * rate, 0.9)
         per_voter = 1 - (1 - rate) ** (cast / crowd)
         chance, surplus = bdtrc(backers - 1, crowd, per_voter), backers - crowd * per_voter
         suspect = (chance * items < _UNLIKELY) & (picks >= _DEVOTED * appearances)

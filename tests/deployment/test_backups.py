@@ -183,7 +183,7 @@ def test_a_backup_replaces_only_an_earlier_one(copy, sample_site):
     assert (copy.folder / "photos.zip").read_bytes() == photos
     assert "no folder" in refusal(copy, "backup", "absent/backup.zip")
     shutil.copy(sample_site.backup, copy.folder / "backup.zip")
-    assert "12 files" in copy.run("backup", "backup.zip").stdout
+    assert "16 files" in copy.run("backup", "backup.zip").stdout
 
 
 @pytest.mark.once
@@ -196,7 +196,7 @@ def test_a_backup_that_would_lack_pictures_must_be_asked_for(copy, sample_site):
     assert "choose a new name" in refusal(copy, "backup", earlier, "--allow-missing")
     assert earlier.read_bytes() == sample_site.backup.read_bytes()
     done = copy.run("backup", "rest.zip", "--allow-missing")
-    assert lost.name in done.stderr and "11 files" in done.stdout
+    assert lost.name in done.stderr and "15 files" in done.stdout
 
 
 @pytest.mark.django_db(transaction=True)

@@ -1,5 +1,6 @@
 """Categories: items that meet only each other, under one link."""
 
+import io
 import re
 import shutil
 from collections import Counter
@@ -143,6 +144,15 @@ def test_groups_cannot_be_sorted(contest, tmp_path):
     make_contest(2, slug="sorted", aim="sort")
     with pytest.raises(CommandError, match="cannot sort groups"):
         run("import_items", "sorted", tmp_path / "a.csv")
+
+
+def test_a_folder_of_texts_may_lie_beside_one_of_pictures(tmp_path):
+    files = {"Poems/one.txt": "Rain", "Poems/two.md": "Snow", "Photos/notes.txt": "Shot in May"}
+    files |= {"Photos/a.jpg": jpeg(1), "Photos/b.jpg": jpeg(2)}
+    errors = io.StringIO()
+    run("import_items", "show", write_files(tmp_path, files), "--folders", "group", stderr=errors)
+    groups = Counter(item["group"] for item in exported("show", "items"))
+    assert groups == {"Poems": 2, "Photos": 2} and "notes.txt" in errors.getvalue()
 
 
 def test_a_logs_group_says_which_of_two_namesakes_it_means(tmp_path):
