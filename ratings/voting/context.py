@@ -173,11 +173,12 @@ class VoterContext:
         self.first_ballots = [ballot for ballot in carried if ballot.serial > self.last_serial]
         self.pending_ballots = self.first_ballots.copy()
         for ballot in self.pending_ballots:
-            self.last_serial = ballot.serial
+            self.last_serial = max(self.last_serial, ballot.serial)
             self.exposure.issued(ballot.left, ballot.right)
 
     def token(self, serial: int) -> str:
-        if self.first_ballots and serial <= self.first_ballots[-1].serial:
+        # A sorter's ballots are not in order of serial.
+        if self.first_ballots and serial <= max(self.first_ballots).serial:
             return ballots.first_token(self.contest.pk, self.key, serial, self.first_ballots)
         return ballots.signed_token(self.contest.pk, self.id, serial)
 

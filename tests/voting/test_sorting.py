@@ -209,6 +209,19 @@ def test_a_sorter_is_shown_nothing_of_hidden_results():
     assert "crowd" not in voter.client.get("/c/test/mine/").text
 
 
+def test_first_ballots_count_however_the_items_changed_between_reloads():
+    contest = make_contest(4, aim="sort")
+    # Each has a draw of their own. In most, a reload keeps some ballots and replaces others.
+    voters = [Sorter(contest.url) for _ in range(30)]
+    for status in (Status.RETIRED, Status.ACTIVE):
+        items.set_status(contest.items.get(number=4), status)
+        for voter in voters:
+            voter.reload()
+    for voter in voters:
+        voter.go_on()
+        assert voter.own_list() == [1, 2, 3, 4]
+
+
 def test_too_many_items_cannot_be_sorted(monkeypatch):
     monkeypatch.setattr(limits, "SORTED_ITEMS", 5)
     contest = make_contest(5, aim="sort")
