@@ -21,9 +21,13 @@ from tests.shared_data import shared
 FITS = {"by prompt": prompt_effects.fit, "plain": lambda log, prompt: bradley_terry.fit(log)}
 
 _PEER = """
-import sys, timeit, pandas
+import sys, tempfile, timeit, jax, pandas
 from arena_rank.models.bradley_terry import BradleyTerry
 from arena_rank.utils.data_utils import PairDataset
+# Without this cache, it compiles its optimiser again for every fit, and takes six times as long.
+cache = tempfile.TemporaryDirectory()
+jax.config.update("jax_compilation_cache_dir", cache.name)
+jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
 votes = pandas.read_csv(sys.argv[1]).rename(columns={"left": "model_a", "right": "model_b"})
 votes["winner"] = votes["winner"].map({"left": "model_a", "right": "model_b", "tie": "tie"})
 data = PairDataset.from_pandas(votes)
