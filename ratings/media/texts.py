@@ -60,8 +60,9 @@ def _parser() -> MarkdownIt:
     # These would drop the indent of unfenced code, "[1]: a source", and LaTeX's backslashes.
     parser.disable(["newline", "reference", "escape"])
     parser.add_render_rule("image", _picture)
-    for name in ("link_open", "th_open", "td_open", "heading_open", "heading_close"):
-        parser.add_render_rule(name, _tag)
-    for name in ("paragraph_open", "paragraph_close"):
+    for name in (
+        *("link_open", "th_open", "td_open"),
+        *("heading_open", "heading_close", "paragraph_open", "paragraph_close"),
+    ):
         parser.add_render_rule(name, _tag)
     return parser

@@ -76,11 +76,8 @@ def compute(contest: Contest, *, prior: bool = True) -> Standings:
     with consistent_read():
         counters = ContestCounters.objects.get(contest=contest)
         by_prompt = prior and not counters.ranks_by_group and contest.groups.exists()
-        read_votes, generation = (
-            vote_log.counted_later(contest, grouped=by_prompt),
-            counters.generation,
-        )
-        ratings = Rating.objects.filter(contest=contest, generation=generation)
+        read_votes = vote_log.counted_later(contest, grouped=by_prompt)
+        ratings = Rating.objects.filter(contest=contest, generation=counters.generation)
         rated = np.array(rows_of(ratings.values_list("competitor", "elo"))).reshape(-1, 2)
         own_group = "group" if counters.ranks_by_group else Value(0)
         active = rows_of(competitors.listed(contest).values_list("number", own_group))
@@ -96,17 +93,15 @@ def compute(contest: Contest, *, prior: bool = True) -> Standings:
         fit = prompt_effects.fit(log, votes.group)
     else:
         fit = bradley_terry.fit(log, prior=prior)
-    aim, members = (
-        contest.aim_in_force(counters.fixed_k),
-        _by_group(np.flatnonzero(is_listed), group),
-    )
+    aim = contest.aim_in_force(counters.fixed_k)
+    members = _by_group(np.flatnonzero(is_listed), group)
     wins, losses, ties = log.tallies()
     counts = wins + losses + ties
     ranked = np.flatnonzero(is_listed & (counts > 0))
     scores = {Order.ELO.value: elo, Order.BRADLEY_TERRY.value: fit.rating.round(6)}
     lists = None
     if contest.is_sorted:
-        lists = average_places(contest, log.size, set(np.flatnonzero(is_listed).tolist()))
+        lists = average_places(contest, log.size, set(numbers))
     # Until somebody has a list, Elo stands in for it.
     has_lists = lists is not None and not np.isnan(lists.place).all()
     scores[Order.PLACE.value] = -lists.place if lists and has_lists else elo

@@ -47,6 +47,7 @@ def leaderboard_page(request: HttpRequest, slug: str) -> HttpResponse:
     order = request.GET.get("order", "")
     order = order if order in (Order.ELO, Order.BRADLEY_TERRY) else contest.order
     group = chosen_group(request, contest)
+    size = leaderboard.size_of(contest, group)
     if query := pages.search_text(request):
         numbers = search.find(contest, query, of_systems=bool(contest.counters.last_system))
         if group is not None:
@@ -56,12 +57,11 @@ def leaderboard_page(request: HttpRequest, slug: str) -> HttpResponse:
         page = pages.paged(request, len(found), _PAGE_SIZE)
         rows = leaderboard.rows_for(contest, standings, found[pages.span(page)], order)
     else:
-        page = pages.paged(request, leaderboard.size_of(contest, group), _PAGE_SIZE)
+        page = pages.paged(request, size, _PAGE_SIZE)
         start = pages.span(page).start
         rows = leaderboard.page(contest, standings, order, start, _PAGE_SIZE, group)
     context |= {"rows": rows, "page": page, "order": order, "query": query}
-    context |= {"group": group, "groups": groups.ranked_apart(contest)}
-    context["size"] = leaderboard.size_of(contest, group)
+    context |= {"group": group, "groups": groups.ranked_apart(contest), "size": size}
     context["shows_statistics"] = "statistics" in request.GET
     context["shows_grades"] = contest.is_managed_by(request.user) if contest.grades else False
     context["most_matches"] = search.MOST_MATCHES

@@ -44,11 +44,13 @@ def closed_page(request: HttpRequest, contest: Contest) -> HttpResponse:
         return [row for row in top if row.rank and row.rank <= _PLACES and row.rank != beyond]
 
     shows_all = 1 < len(titles) <= _MOST_PODIUMS and "group" not in request.GET
-    rows = leaderboard.page(contest, standings, order, start, _GALLERY_SIZE, group)
+    rows = []
+    if not shows_all:
+        rows = leaderboard.page(contest, standings, order, start, _GALLERY_SIZE, group)
     context |= {
         "standings": standings,
         "podiums": {each: podium_of(each) for each in (list(titles) if shows_all else [group])},
-        "rows": [] if shows_all else rows,
+        "rows": rows,
         "page": page,
         "group": None if shows_all else group,
         "groups": titles,

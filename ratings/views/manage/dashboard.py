@@ -27,8 +27,9 @@ _TIME_PATTERNS = {365 * 86400: "%Y", 30 * 86400: "%b %Y", 86400: "%d %b", 7200: 
 """For bars of at least so many seconds."""
 
 
-def _plan(contest: Contest, aim: str, invited: int) -> Plan:
-    size, count = competitors.count_listed(contest), max(len(groups.listing(contest).sizes), 1)
+def _plan(contest: Contest, size: int, invited: int) -> Plan:
+    aim = contest.aim_in_force(contest.counters.fixed_k)
+    count = max(len(groups.listing(contest).sizes), 1)
     if contest.counters.last_system:
         return plan_for(aim, size, invited, rounds=count)
     return plan_for(aim, round(size / count), invited, groups=count)
@@ -54,13 +55,13 @@ def dashboard(request: HttpRequest, contest: Contest) -> HttpResponse:
     snapshot = AUDIT.get(contest, polling=is_htmx(request))
     timeline = snapshot and snapshot.value.timeline
     invited = snapshot.value.invited if snapshot else 0
-    aim = contest.aim_in_force(contest.counters.fixed_k)
+    size = competitors.count_listed(contest)
     context |= {
         "audit_snapshot": snapshot,
-        "plan": _plan(contest, aim, invited),
+        "plan": _plan(contest, size, invited),
         "leaders": _leaders(contest, standings),
         "unpaired": groups.unpaired_warning(contest),
-        "size": competitors.count_listed(contest),
+        "size": size,
         "pending": contest.items.filter(status=Status.PENDING).count(),
         "reports": ItemReport.objects.filter(contest=contest).count(),
         "timeline": timeline and _timeline_chart(timeline),
